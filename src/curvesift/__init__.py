@@ -1,0 +1,38 @@
+"""Classify astronomical light curves: photometry in; classes, probabilities and reasons out."""
+
+from importlib import import_module
+from typing import Any
+
+__version__ = "0.1.0"
+
+# Names load on first use, so that a command imports only what it needs.
+_HOMES = {
+    "InputError": "errors",
+    "LightCurves": "curves",
+    "Photometry": "curves",
+    "set_threads": "threads",
+    #
+    "read": "io.reading",
+    "read_labels": "io.labels",
+    #
+    "extract": "features.sets",
+    "find_periods": "features.periods",
+    #
+    "DistanceMetricClassifier": "distance.centroid",
+    #
+    "Model": "models.model",
+    "load": "models.model",
+    "evaluate": "analysis.evaluation",
+    "train": "analysis.training",
+}
+__all__ = list(_HOMES)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'curvesift' has no attribute {name!r}")
+    return getattr(import_module(f"curvesift.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return [*__all__, "__version__"]

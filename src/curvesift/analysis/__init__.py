@@ -1,0 +1,1 @@
+"""Training, cross-validation, augmentation and the distance study."""

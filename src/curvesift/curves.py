@@ -1,0 +1,221 @@
+"""`LightCurves`: the photometry of many objects as flat columns and offsets."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from itertools import pairwise
+from typing import Any, Literal, Self
+
+import numpy as np
+import polars as pl
+
+from curvesift.errors import InputError
+
+MAG_PER_LOG_FLUX = 2.5 / np.log(10)
+DEFAULT_ZERO_POINT = 27.5
+
+
+@dataclass(frozen=True)
+class Photometry:
+    """What the numbers of a set of curves mean.
+
+    Attributes
+    ----------
+    kind
+        Whether the values are magnitudes or fluxes.
+    zero_point
+        The magnitude of a flux of 1; None for magnitudes, and where it is unknown.
+    difference
+        Whether a reference image was subtracted.
+    time_frame
+        Where the clock stood: "topocentric", "heliocentric", "barycentric", or None if unknown.
+    """
+
+    kind: Literal["magnitude", "flux"] = "magnitude"
+    zero_point: float | None = None
+    difference: bool = False
+    time_frame: str | None = None
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class LightCurves:
+    """Clean photometry, sorted by object, band and time. `curvesift.read` makes one.
+
+    Attributes
+    ----------
+    ids : polars.Series of shape (objects,)
+        Int64 where every id is a plain integer, else text. An object may have no points.
+    bands : tuple of str
+        By wavelength; those of unknown wavelength come last, by name.
+    wavelengths : tuple of float
+        Of each band, in ångströms; NaN if unknown.
+    offsets : int64 array of shape (objects * bands + 1,)
+        Band `b` of object `i` is the rows from `offsets[i * len(bands) + b]` to the next offset.
+    time, value, error : float64 arrays of shape (points,)
+        Days, brightness and its 1σ error.
+    detected : bool array of shape (points,), or None
+        The survey's detection flag.
+    metadata : dict of name to polars.Series of shape (objects,)
+        `redshift`, `redshift_err`, `distmod`, `mwebv`, `ra` and `dec` under those names; other
+        columns under their own.
+    dropped : dict of reason to count
+        The rows that reading left out.
+    """
+
+    # These methods avoid polars' frame operations, whose thread pool does not survive a fork.
+    ids: pl.Series
+    bands: tuple[str, ...]
+    wavelengths: tuple[float, ...]
+    offsets: np.ndarray
+    time: np.ndarray
+    value: np.ndarray
+    error: np.ndarray
+    detected: np.ndarray | None = None
+    photometry: Photometry = Photometry()
+    metadata: Mapping[str, pl.Series] = field(default_factory=dict)
+    dropped: Mapping[str, int] = field(default_factory=dict)
+
+    def __len__(self) -> int:
+        return len(self.ids)
+
+    def __repr__(self) -> str:
+        return (
+            f"<LightCurves: {len(self):,} objects, {len(self.time):,} {self.photometry.kind} points"
+            f" in {', '.join(self.bands)}>"
+        )
+
+    @property
+    def counts(self) -> np.ndarray:
+        """Points of each object in each band, of shape (objects, bands)."""
+        return np.diff(self.offsets).reshape(len(self), len(self.bands))
+
+    @property
+    def object_offsets(self) -> np.ndarray:
+        """The first row of each object, then the end."""
+        return self.offsets[:: len(self.bands)]
+
+    def metadata_values(self, name: str) -> np.ndarray:
+        """A numeric metadata column as floats: NaN where it is missing, all NaN if it is absent."""
+        if name not in self.metadata:
+            return np.full(len(self), np.nan)
+        return self.metadata[name].cast(pl.Float64).to_numpy(writable=True)
+
+    def slice(self, start: int, stop: int) -> Self:
+        """The objects from `start` up to `stop`, sharing this one's memory."""
+        offsets = self.offsets[start * len(self.bands) : stop * len(self.bands) + 1]
+        return self._with_rows(
+            np.s_[offsets[0] : offsets[-1]],
+            offsets - offsets[0],
+            ids=self.ids[start:stop],
+            metadata={name: column[start:stop] for name, column in self.metadata.items()},
+        )
+
+    def chunks(self, points: int) -> list[Self]:
+        """Consecutive slices of about `points` rows each; there is always at least one."""
+        cuts = np.searchsorted(self.object_offsets, np.arange(points, len(self.time), points))
+        edges = [0, *np.unique(cuts[cuts < len(self)]).tolist(), len(self)]
+        return [self.slice(start, stop) for start, stop in pairwise(edges)]
+
+    def take(self, positions: Sequence[int] | np.ndarray) -> Self:
+        """The objects at these positions, in that order."""
+        chosen = np.asarray(positions, dtype=np.int64)
+        starts = self.offsets[:-1].reshape(len(self), len(self.bands))
+        return self._with_runs(
+            starts[chosen],
+            self.counts[chosen],
+            ids=self.ids.gather(chosen),
+            metadata={name: column.gather(chosen) for name, column in self.metadata.items()},
+        )
+
+    def object(self, object_id: str | int) -> Self:
+        """The one object with this id."""
+        return self.take([position_of(self.ids, object_id)])
+
+    def keep_points(self, keep: np.ndarray) -> Self:
+        """The same objects, with only the points where `keep` is true."""
+        return self._with_rows(keep, offsets_from(keep)[self.offsets])
+
+    def with_bands(self, bands: Sequence[str], wavelengths: Sequence[float]) -> Self:
+        """The same objects in exactly these bands: others are left out, and absent ones are empty."""
+        if tuple(bands) == self.bands:
+            return replace(self, wavelengths=tuple(wavelengths))
+        present = np.array([band in self.bands for band in bands])
+        source = [self.bands.index(band) if band in self.bands else 0 for band in bands]
+        return self._with_runs(
+            self.offsets[:-1].reshape(len(self), len(self.bands))[:, source],
+            self.counts[:, source] * present,
+            bands=tuple(bands),
+            wavelengths=tuple(wavelengths),
+        )
+
+    def as_magnitudes(self) -> Self:
+        """In magnitudes. A flux that is not positive has none, and is counted in `dropped`."""
+        if self.photometry.kind == "magnitude":
+            return self
+        positive = self.keep_points(self.value > 0)
+        lost = len(self.time) - len(positive.time)
+        zero_point = self.photometry.zero_point
+        return replace(
+            positive,
+            value=(DEFAULT_ZERO_POINT if zero_point is None else zero_point) - 2.5 * np.log10(positive.value),
+            error=MAG_PER_LOG_FLUX * positive.error / positive.value,
+            photometry=replace(self.photometry, kind="magnitude", zero_point=None),
+            dropped={**self.dropped, "flux not positive": lost} if lost else self.dropped,
+        )
+
+    def as_fluxes(self, zero_point: float = DEFAULT_ZERO_POINT) -> Self:
+        """In flux at this zero point. Fluxes of unknown zero point stay as they are."""
+        if self.photometry.kind == "magnitude":
+            flux = 10 ** (-0.4 * (self.value - zero_point))
+            error = flux * self.error / MAG_PER_LOG_FLUX
+        elif self.photometry.zero_point is None or self.photometry.zero_point == zero_point:
+            return self
+        else:
+            factor = 10 ** (0.4 * (zero_point - self.photometry.zero_point))
+            flux, error = self.value * factor, self.error * factor
+        photometry = replace(self.photometry, kind="flux", zero_point=zero_point)
+        return replace(self, value=flux, error=error, photometry=photometry)
+
+    def to_frame(self) -> pl.DataFrame:
+        """The long table: `object_id`, `time`, `band`, `mag` or `flux`, its error, and `detected`."""
+        counts = self.counts
+        name = "mag" if self.photometry.kind == "magnitude" else "flux"
+        band = np.repeat(np.tile(np.arange(len(self.bands)), len(self)), counts.ravel())
+        columns = {
+            "object_id": self.ids.gather(np.repeat(np.arange(len(self)), counts.sum(axis=1))),
+            "time": self.time,
+            "band": pl.Series(self.bands).gather(band),
+            name: self.value,
+            f"{name}_err": self.error,
+        }
+        return pl.DataFrame(columns if self.detected is None else {**columns, "detected": self.detected})
+
+    def _with_runs(self, starts: np.ndarray, counts: np.ndarray, **changes: Any) -> Self:
+        offsets = offsets_from(counts.ravel())
+        rows = np.arange(offsets[-1]) + np.repeat(starts.ravel() - offsets[:-1], counts.ravel())
+        return self._with_rows(rows, offsets, **changes)
+
+    def _with_rows(self, rows: Any, offsets: np.ndarray, **changes: Any) -> Self:
+        return replace(
+            self,
+            offsets=offsets,
+            time=self.time[rows],
+            value=self.value[rows],
+            error=self.error[rows],
+            detected=None if self.detected is None else self.detected[rows],
+            **changes,
+        )
+
+
+def offsets_from(counts: np.ndarray) -> np.ndarray:
+    """Where each run of these lengths starts, then the end."""
+    offsets = np.zeros(len(counts) + 1, dtype=np.int64)
+    np.cumsum(counts, out=offsets[1:])
+    return offsets
+
+
+def position_of(ids: pl.Series, object_id: str | int) -> int:
+    """Where an id stands, whether it is given as text or as a number."""
+    found = np.flatnonzero((ids.cast(pl.String) == str(object_id)).to_numpy())
+    if not len(found):
+        raise InputError(f"no object has the id {str(object_id)!r}; ids here look like {str(ids[0])!r}")
+    return int(found[0])

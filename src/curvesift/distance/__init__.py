@@ -1,0 +1,1 @@
+"""Distance classifiers for any table of numbers. Nothing here knows astronomy."""

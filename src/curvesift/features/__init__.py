@@ -1,0 +1,1 @@
+"""Array kernels by subject, and the named feature sets that compose them."""

@@ -1,0 +1,86 @@
+"""What a feature and a set of features declare about themselves."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from typing import Literal, Self
+
+import numpy as np
+
+from curvesift.curves import LightCurves
+from curvesift.errors import InputError
+
+
+@dataclass(frozen=True)
+class Feature:
+    """One column. `meaning` is one line of plain words; a `circular` one is an angle in [0, 2π)."""
+
+    name: str
+    unit: str
+    meaning: str
+    circular: bool = False
+
+    def in_band(self, band: str) -> Self:
+        return replace(self, name=f"{self.name}_{band}", meaning=f"{self.meaning} ({band} band)")
+
+
+def per_band(features: Sequence[Feature], bands: Sequence[str]) -> list[Feature]:
+    """All the features for the first band, then all for the next."""
+    return [feature.in_band(band) for band in bands for feature in features]
+
+
+@dataclass(frozen=True)
+class FeatureSettings:
+    """The user's choices, which a model stores so that it classifies as it was trained.
+
+    Attributes
+    ----------
+    min_period, max_period
+        The range searched, in days. None leaves it to the feature set.
+    use
+        Metadata columns that are features too.
+    """
+
+    min_period: float | None = None
+    max_period: float | None = None
+    use: tuple[str, ...] = ()
+
+    def __post_init__(self) -> None:
+        limits = [limit for limit in (self.min_period, self.max_period) if limit is not None]
+        if not all(0 < limit < np.inf for limit in limits) or limits != sorted(set(limits)):
+            raise InputError(
+                f"periods from {self.min_period} to {self.max_period} days are not a range:"
+                " both must be positive, and the first the shorter"
+            )
+
+
+@dataclass(frozen=True)
+class FeatureSet:
+    """A named set of features.
+
+    Attributes
+    ----------
+    brightness
+        What `compute` is given: magnitudes, or fluxes at the default zero point where theirs is known.
+    describe
+        The columns for these bands. They depend on nothing else.
+    compute
+        Serial: a chunk of curves to an array of shape (objects, columns), with NaN where undefined.
+    fewest_points
+        An object with fewer keeps its row of features but gets no class.
+    chunk_points
+        Rows for one task of the thread pool: some tens of milliseconds of work.
+    metadata
+        The metadata columns that it reads where they are present.
+    needs_zero_point, needs_wavelengths
+        Whether any column depends on the absolute brightness, or on the bands' wavelengths.
+    """
+
+    name: str
+    brightness: Literal["magnitude", "flux"]
+    describe: Callable[[Sequence[str]], list[Feature]]
+    compute: Callable[[LightCurves, FeatureSettings], np.ndarray]
+    fewest_points: int
+    chunk_points: int
+    metadata: tuple[str, ...] = ()
+    needs_zero_point: bool = True
+    needs_wavelengths: bool = False

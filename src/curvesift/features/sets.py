@@ -1,0 +1,125 @@
+"""The feature sets by name, and running one over many curves."""
+
+import logging
+from collections.abc import Callable, Sequence
+from importlib import import_module
+
+import numpy as np
+import polars as pl
+
+from curvesift.curves import LightCurves
+from curvesift.errors import InputError
+from curvesift.features.definition import Feature, FeatureSet, FeatureSettings
+from curvesift.progress import track
+from curvesift.threads import parallel_map
+
+log = logging.getLogger(__name__)
+
+SET_NAMES = ("alerce", "aggregates", "variable", "transient")
+
+
+def feature_set(name: str) -> FeatureSet:
+    """The set of this name. Each is imported on first use, with its kernels."""
+    if name not in SET_NAMES:
+        raise InputError(f"no feature set is called {name!r}: choose from {', '.join(SET_NAMES)}")
+    return import_module(f"curvesift.features.{name}").FEATURE_SET
+
+
+def default_set(curves: LightCurves) -> str:
+    """Choose the set that suits the photometry, and say why."""
+    log.info("Using the alerce features.")
+    return "alerce"
+
+
+def extract(
+    curves: LightCurves,
+    features: str | None = None,
+    *,
+    min_period: float | None = None,
+    max_period: float | None = None,
+    use: Sequence[str] = (),
+) -> pl.DataFrame:
+    """Compute a set of features for every object.
+
+    Parameters
+    ----------
+    curves
+        From `curvesift.read`.
+    features
+        "alerce", "aggregates", "variable" or "transient". The default suits the photometry.
+    min_period, max_period
+        The range of the period search, in days.
+    use
+        Metadata columns to add as features.
+
+    Returns
+    -------
+    polars.DataFrame
+        `object_id`, then a column per feature, NaN where an object has too little data for it.
+    """
+    chosen = feature_set(features or default_set(curves))
+    settings = FeatureSettings(min_period, max_period, tuple(use))
+    values = feature_values(prepared(curves, chosen), chosen, settings)
+    return as_table(curves.ids, describe(chosen, curves.bands, settings), values)
+
+
+def describe(chosen: FeatureSet, bands: Sequence[str], settings: FeatureSettings) -> list[Feature]:
+    """The columns that `feature_values` gives."""
+    return [*chosen.describe(bands), *(Feature(name, "", f"Metadata column {name}") for name in settings.use)]
+
+
+def prepared(curves: LightCurves, chosen: FeatureSet) -> LightCurves:
+    """The curves in the brightness that the set works in, saying what it cannot use."""
+    unknown = [
+        band for band, length in zip(curves.bands, curves.wavelengths, strict=True) if np.isnan(length)
+    ]
+    if unknown and chosen.needs_wavelengths:
+        log.warning(
+            f"No wavelength is known for {', '.join(unknown)}, so the features that need one are NaN."
+            f" Give it in ångströms, as in --band {unknown[0]}=6200."
+        )
+    if chosen.brightness == "flux":
+        return curves.as_fluxes()
+    converted = curves.as_magnitudes()
+    if lost := len(curves.time) - len(converted.time):
+        log.warning(f"Left out {lost:,} points whose flux is not positive: they have no magnitude.")
+    return converted
+
+
+def feature_values(curves: LightCurves, chosen: FeatureSet, settings: FeatureSettings) -> np.ndarray:
+    """The features of `prepared` curves, of shape (objects, columns)."""
+    extra = [_used_column(curves, name) for name in settings.use]
+    values = over_chunks(
+        lambda chunk: chosen.compute(chunk, settings), curves, chosen.chunk_points, "Features"
+    )
+    values[np.isinf(values)] = np.nan
+    return np.column_stack([values, *extra]) if extra else values
+
+
+def over_chunks(
+    compute: Callable[[LightCurves], np.ndarray], curves: LightCurves, chunk_points: int, description: str
+) -> np.ndarray:
+    """Run a serial function on chunks of the curves on all threads, and stack its rows."""
+    parts = []
+    with track(description, len(curves)) as advance:
+        for part in parallel_map(compute, curves.chunks(chunk_points)):
+            parts.append(part)
+            advance(len(part))
+    return np.concatenate(parts)
+
+
+def as_table(ids: pl.Series, columns: Sequence[Feature], values: np.ndarray) -> pl.DataFrame:
+    """`object_id`, then the columns of `values` under their features' names."""
+    series = [pl.Series(column.name, row) for column, row in zip(columns, values.T.copy(), strict=True)]
+    return pl.DataFrame([ids.alias("object_id"), *series])
+
+
+def _used_column(curves: LightCurves, name: str) -> np.ndarray:
+    if name not in curves.metadata:
+        present = ", ".join(curves.metadata) or "none"
+        raise InputError(
+            f"the metadata has no column {name!r} (it has {present}): check --metadata and --use"
+        )
+    if curves.metadata[name].dtype == pl.String:
+        raise InputError(f"metadata column {name!r} holds text: only numbers can be features")
+    return curves.metadata_values(name)

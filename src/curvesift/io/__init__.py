@@ -1,0 +1,1 @@
+"""Reading photometry, labels and tables, and writing results."""

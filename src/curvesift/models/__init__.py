@@ -1,0 +1,1 @@
+"""The trained model, its predictors and its file."""
