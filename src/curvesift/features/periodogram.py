@@ -1,0 +1,167 @@
+"""The floating-mean Lomb–Scargle periodogram: the share of a band's χ² that one sinusoid removes.
+
+`power_grid` is quick and approximate, for finding candidates; `power_at` is exact. Both take times with
+an epoch subtracted, and the weights and signal of `standardise`. For several bands, average the powers
+with each band's χ² as its weight.
+"""
+
+import math
+
+import numpy as np
+
+from curvesift.compiled import kernel
+from curvesift.features.numerics import sincos, weighted_mean
+from curvesift.features.transform import LANES, ROW, cell_count, footprints, outputs, spread, transform
+
+# Evenly covered phases give a determinant of 1/4. Near an alias of the sampling it falls towards 0 and
+# magnifies the transform's error, so below this the power is computed exactly.
+_TRUSTED_DETERMINANT = np.float32(0.01)
+_HALF = np.float32(0.5)
+
+
+@kernel(reorder=True)
+def standardise(value: np.ndarray, error: np.ndarray, weight: np.ndarray, signal: np.ndarray) -> float:
+    """Fill weights that sum to 1 and the weighted, centred, unit-variance signal. Returns the χ²."""
+    centre, total, chi2 = weighted_mean(value, error), 0.0, 0.0
+    for i in range(len(value)):
+        weight[i] = 1 / (error[i] * error[i])
+        total += weight[i]
+        chi2 += weight[i] * (value[i] - centre) ** 2
+    scale = math.sqrt(total / chi2) if chi2 > 0 else 0.0
+    for i in range(len(value)):
+        weight[i] /= total
+        signal[i] = weight[i] * (value[i] - centre) * scale
+    return chi2
+
+
+@kernel(reorder=True, inline=True)
+def _fit(yc: float, ys: float, c: float, s: float, c2: float, s2: float) -> tuple[float, float]:
+    """The power's numerator and its determinant, from the signal's sums and the window's at f and 2f."""
+    cc, ss, cs = _HALF + _HALF * c2 - c * c, _HALF - _HALF * c2 - s * s, _HALF * s2 - c * s
+    return ss * yc * yc + cc * ys * ys - (cs + cs) * yc * ys, cc * ss - cs * cs
+
+
+@kernel(reorder=True)
+def power_at(time: np.ndarray, weight: np.ndarray, signal: np.ndarray, frequency: float) -> float:
+    """The power at one frequency, from 0 to 1, in double precision."""
+    yc = ys = c = s = c2 = s2 = 0.0
+    for i in range(len(time)):
+        sine, cosine = sincos(time[i] * frequency)
+        yc += signal[i] * cosine
+        ys += signal[i] * sine
+        c += weight[i] * cosine
+        s += weight[i] * sine
+        c2 += weight[i] * (cosine * cosine - sine * sine)
+        s2 += weight[i] * 2 * sine * cosine
+    numerator, determinant = _fit(yc, ys, c, s, c2, s2)
+    if determinant > 1e-12:
+        return min(max(numerator / determinant, 0.0), 1.0)
+    # The points fall on two phases, which leaves one direction to fit, or on one, which leaves none.
+    variance = 1 - c * c - s * s
+    return min((yc * yc + ys * ys) / variance, 1.0) if variance > 1e-9 else 0.0
+
+
+@kernel(reorder=True)
+def power_grid(
+    time: np.ndarray, weight: np.ndarray, signal: np.ndarray, lowest: float, step: float, count: int
+) -> np.ndarray:
+    """The power at `lowest + step * k` for k below `count`, as float32, to about 10⁻⁴."""
+    cells = cell_count(len(time), count)
+    per_pass = cells // 2 * LANES
+    first, shares = footprints(time, step, cells)
+    first_doubled, shares_doubled = footprints(time, 2 * step, cells)
+    places, factors = outputs(cells)
+    of_signal, of_window, of_doubled = _aligned(cells * ROW), _aligned(cells * ROW), _aligned(cells * ROW)
+    phasors, doubled = _aligned(ROW), _aligned(ROW)
+    power = np.empty(count + LANES, np.float32)
+
+    for start in range(0, count, per_pass):
+        centre = lowest + step * (start + per_pass // 2)
+        for at in range(cells * ROW):
+            of_signal[at] = of_window[at] = of_doubled[at] = 0
+        for i in range(len(time)):
+            _fill_phasors(time[i] * centre, time[i] * step, phasors, doubled)
+            spread(of_signal, phasors, first, shares, i, signal[i])
+            spread(of_window, phasors, first, shares, i, weight[i])
+            spread(of_doubled, doubled, first_doubled, shares_doubled, i, weight[i])
+        for grid in (of_signal, of_window, of_doubled):
+            transform(grid)
+        for k in range(min(cells // 2, (count - start + LANES - 1) // LANES)):
+            at = start + k * LANES
+            if _fill_powers(of_signal, of_window, of_doubled, places[k] * ROW, factors[k], power, at):
+                for index in range(at, at + LANES):
+                    if power[index] < 0:
+                        power[index] = power_at(time, weight, signal, lowest + step * index)
+    return power[:count]
+
+
+@kernel
+def _aligned(size: int) -> np.ndarray:
+    """Floats that start on a cache line, so that no vector straddles two."""
+    memory = np.empty(size + 16, np.float32)
+    skip = (64 - np.int64(memory.ctypes.data) % 64) // 4
+    return memory[skip : skip + size]
+
+
+@kernel(reorder=True, inline=True)
+def _fill_phasors(turns: float, turns_per_lane: float, phasors: np.ndarray, doubled: np.ndarray) -> None:
+    for lane in range(LANES):
+        sine, cosine = sincos(turns + turns_per_lane * lane)
+        s, c = np.float32(sine), np.float32(cosine)
+        phasors[lane], phasors[LANES + lane] = c, s
+        doubled[lane], doubled[LANES + lane] = c * c - s * s, s * c + s * c
+
+
+@kernel(reorder=True, inline=True)
+def _fill_powers(
+    of_signal: np.ndarray,
+    of_window: np.ndarray,
+    of_doubled: np.ndarray,
+    row: int,
+    factor: float,
+    power: np.ndarray,
+    at: int,
+) -> bool:
+    """Turn one cell into powers, with −1 for those that cannot be trusted. Returns whether any is."""
+    doubtful = False
+    for lane in range(LANES):
+        real, imaginary = np.uint64(row + lane), np.uint64(row + LANES + lane)
+        numerator, determinant = _fit(
+            of_signal[real] * factor,
+            of_signal[imaginary] * factor,
+            of_window[real] * factor,
+            of_window[imaginary] * factor,
+            of_doubled[real] * factor,
+            of_doubled[imaginary] * factor,
+        )
+        trusted = determinant > _TRUSTED_DETERMINANT
+        power[np.uint64(at + lane)] = numerator / determinant if trusted else np.float32(-1)
+        doubtful |= not trusted
+    return doubtful
+
+
+@kernel
+def highest(power: np.ndarray, count: int, peaks_only: bool) -> np.ndarray:
+    """The indices of up to `count` largest powers, largest first. A peak is above both its neighbours."""
+    best = np.empty(count, np.int64)
+    found, floor = 0, np.float32(-np.inf)
+    for start in range(0, len(power), LANES):
+        stop, above = min(start + LANES, len(power)), False
+        for i in range(start, stop):
+            above |= power[np.uint64(i)] > floor
+        if not above:
+            continue
+        for i in range(start, stop):
+            if not power[i] > floor:
+                continue
+            if peaks_only and not (0 < i < len(power) - 1 and power[i - 1] < power[i] > power[i + 1]):
+                continue
+            found = min(found + 1, count)
+            slot = found - 1
+            while slot > 0 and power[best[slot - 1]] < power[i]:
+                best[slot] = best[slot - 1]
+                slot -= 1
+            best[slot] = i
+            if found == count:
+                floor = power[best[count - 1]]
+    return best[:found]
