@@ -71,14 +71,16 @@ def power_grid(
     first, shares = footprints(time, step, cells)
     first_doubled, shares_doubled = footprints(time, 2 * step, cells)
     places, factors = outputs(cells)
-    of_signal, of_window, of_doubled = _aligned(cells * ROW), _aligned(cells * ROW), _aligned(cells * ROW)
-    phasors, doubled = _aligned(ROW), _aligned(ROW)
+    size = cells * ROW
+    memory = _aligned(3 * size + 2 * ROW)
+    of_signal, of_window, of_doubled = memory[:size], memory[size : 2 * size], memory[2 * size : 3 * size]
+    phasors, doubled = memory[3 * size : 3 * size + ROW], memory[3 * size + ROW :]
     power = np.empty(count + LANES, np.float32)
 
     for start in range(0, count, per_pass):
         centre = lowest + step * (start + per_pass // 2)
-        for at in range(cells * ROW):
-            of_signal[at] = of_window[at] = of_doubled[at] = 0
+        for at in range(3 * size):
+            memory[at] = 0
         for i in range(len(time)):
             _fill_phasors(time[i] * centre, time[i] * step, phasors, doubled)
             spread(of_signal, phasors, first, shares, i, signal[i])

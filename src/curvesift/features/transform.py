@@ -25,7 +25,7 @@ _STEEPNESS = 2.3 * _WIDTH
 def cell_count(points: int, frequencies: int) -> int:
     """The grid length, a power of 4, that balances spreading against transforming."""
     cells = 16
-    while cells < 1024 and 2 * cells < points and cells * LANES < frequencies:
+    while cells < 1024 and cells < points and cells * LANES < frequencies:
         cells *= 4
     return cells
 
@@ -92,8 +92,10 @@ def transform(grid: np.ndarray) -> None:
             s2, c2 = s1 * c1 + c1 * s1, c1 * c1 - s1 * s1
             s3, c3 = s2 * c1 + c2 * s1, c2 * c1 - s2 * s1
             for cell in range(offset, cells, length):
-                a, b = cell * ROW, (cell + quarter) * ROW
-                c, d = (cell + 2 * quarter) * ROW, (cell + 3 * quarter) * ROW
+                # The mask changes nothing, but without it LLVM tests for overlap once across all the
+                # cells, always finds some, and runs the scalar loop.
+                a = (cell & (cells - 1)) * ROW
+                b, c, d = a + quarter * ROW, a + 2 * quarter * ROW, a + 3 * quarter * ROW
                 for lane in range(LANES):
                     ar, ai = _load(grid, a + lane)
                     br, bi = _load(grid, b + lane)
@@ -116,6 +118,8 @@ def _load(grid: np.ndarray, at: int) -> tuple[float, float]:
 
 
 @kernel(reorder=True, inline=True)
-def _store_turned(grid: np.ndarray, at: int, real: float, imaginary: float, sine: float, cosine: float) -> None:
+def _store_turned(
+    grid: np.ndarray, at: int, real: float, imaginary: float, sine: float, cosine: float
+) -> None:
     grid[np.uint64(at)] = real * cosine - imaginary * sine
     grid[np.uint64(at + LANES)] = real * sine + imaginary * cosine
