@@ -1,0 +1,201 @@
+"""Distances from many rows to a few centres, under any metric.
+
+Rows are regrouped into tiles, a feature's values side by side, so that the processor steps many rows at
+once. Each row still adds its features in column order, so its distance does not depend on its neighbours.
+"""
+
+import difflib
+import functools
+from collections.abc import Callable
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from curvesift.compiled import kernel
+from curvesift.distance.formulas import FORMULAS, METRICS, Formula
+from curvesift.errors import InputError
+
+Metric = str | Callable[[np.ndarray, np.ndarray], float]
+
+TILE = 128
+NO_CLASS = -1
+
+
+def checked_metric(metric: Metric) -> Metric:
+    """A callable as it is, or a known name in lower case."""
+    if callable(metric):
+        return metric
+    name = str(metric).lower()
+    if name not in FORMULAS:
+        close = difflib.get_close_matches(name, METRICS) or METRICS
+        raise InputError(f"there is no metric {metric!r}: try {', '.join(close)}")
+    return name
+
+
+def metric_name(metric: Metric) -> str:
+    return metric if isinstance(metric, str) else getattr(metric, "__name__", repr(metric))
+
+
+def as_rows(X: ArrayLike, width: int | None = None) -> np.ndarray:
+    """X as a table of doubles, with `width` columns if that is given."""
+    rows = np.asarray(X, dtype=np.float64)
+    if rows.ndim != 2 or width not in (None, rows.shape[1]):
+        raise InputError(f"expected a table of shape (rows, {width or 'features'}), not {rows.shape}")
+    return rows
+
+
+def plain(array: np.ndarray) -> np.ndarray:
+    """The array as C-ordered and writeable, so that a kernel is compiled for one layout only."""
+    return array if array.flags.c_contiguous and array.flags.writeable else np.array(array, order="C")
+
+
+def pairwise_distances(X: ArrayLike, Y: ArrayLike, metric: Metric = "euclidean") -> np.ndarray:
+    """The distance from each row of X to each row of Y.
+
+    Parameters
+    ----------
+    X : array-like of shape (n, features)
+        A value that is not finite is left out of its row's distances.
+    Y : array-like of shape (m, features)
+        Finite values.
+    metric : str or callable
+        One of `METRICS`, or a function of two vectors.
+
+    Returns
+    -------
+    ndarray of shape (n, m)
+    """
+    rows = as_rows(X)
+    centres = as_rows(Y, rows.shape[1])
+    if not np.isfinite(centres).all():
+        raise InputError("Y has missing or infinite values: only X may")
+    every = np.arange(rows.shape[1])[None]
+    return untiled(measure(metric, tiled(rows), every, centres, np.ones_like(centres))[0], len(rows))
+
+
+def tiled(rows: np.ndarray) -> np.ndarray:
+    """Rows in the shape (tiles, features, TILE), with NaN for padding and for infinities."""
+    tiles = np.empty((-(-len(rows) // TILE), rows.shape[1], TILE))
+    _fill_tiles(plain(rows), tiles)
+    return tiles
+
+
+def untiled(tiles: np.ndarray, count: int) -> np.ndarray:
+    """The first `count` rows of tiles, as a table."""
+    return tiles.transpose(0, 2, 1).reshape(-1, tiles.shape[1])[:count]
+
+
+def measure(
+    metric: Metric, tiles: np.ndarray, subsets: np.ndarray, centres: np.ndarray, scales: np.ndarray
+) -> np.ndarray:
+    """Distances of shape (subsets, tiles, centres, TILE), over each row of column indices in `subsets`.
+
+    Both a row and a centre are first multiplied by that centre's `scales`. The distance is NaN for a row
+    with no value in the subset, and infinite where the formula overflows.
+    """
+    metric = checked_metric(metric)
+    out = np.empty((len(subsets), len(tiles), len(centres), TILE))
+    run = _compiled(FORMULAS[metric]) if isinstance(metric, str) else functools.partial(_call, metric)
+    run(tiles, plain(subsets), plain(centres), plain(scales), out)
+    return out
+
+
+def nearest(distances: np.ndarray) -> np.ndarray:
+    """From the result of `measure`, each row's nearest centre or `NO_CLASS`, in the shape (subsets, rows)."""
+    subsets, tiles, centres, _ = distances.shape
+    codes = np.empty((subsets * tiles, TILE), dtype=np.int64)
+    _find_nearest(distances.reshape(-1, centres, TILE), codes)
+    return codes.reshape(subsets, tiles * TILE)
+
+
+@kernel
+def _fill_tiles(rows: np.ndarray, tiles: np.ndarray) -> None:
+    for tile in range(len(tiles)):
+        part = rows[tile * TILE : (tile + 1) * TILE]
+        for column in range(rows.shape[1]):
+            values = tiles[tile, column]
+            for i in range(len(part)):
+                values[i] = part[i, column]
+            for i in range(TILE):
+                values[i] = values[i] if (i < len(part)) & (abs(values[i]) < np.inf) else np.nan
+
+
+@kernel
+def _find_nearest(distances: np.ndarray, codes: np.ndarray) -> None:
+    least = np.empty(TILE)
+    for tile in range(len(distances)):
+        for i in range(TILE):
+            least[i] = distances[tile, 0, i]
+            codes[tile, i] = NO_CLASS if np.isnan(least[i]) else 0
+        for centre in range(1, distances.shape[1]):
+            for i in range(TILE):
+                distance = distances[tile, centre, i]
+                codes[tile, i] = centre if distance < least[i] else codes[tile, i]
+                least[i] = min(least[i], distance)
+
+
+@functools.cache
+def _compiled(formula: Formula) -> Callable[..., None]:
+    """The kernel of one formula, compiled when it is first used."""
+    step, finish = formula
+
+    def walk(
+        tiles: np.ndarray, subsets: np.ndarray, centres: np.ndarray, scales: np.ndarray, out: np.ndarray
+    ) -> None:
+        # Five totals a row, then its count of features. Fixed offsets show the compiler that none overlap.
+        work = np.empty(6 * TILE)
+        for tile in range(len(tiles)):
+            for subset in range(len(subsets)):
+                for i in range(TILE):
+                    work[5 * TILE + i] = 0.0
+                for place in range(subsets.shape[1]):
+                    column = subsets[subset, place]
+                    for i in range(TILE):
+                        work[5 * TILE + i] += 0.0 if np.isnan(tiles[tile, column, i]) else 1.0
+                for centre in range(len(centres)):
+                    for i in range(width * TILE):
+                        work[i] = 0.0
+                    for place in range(subsets.shape[1]):
+                        column = subsets[subset, place]
+                        scale = scales[centre, column]
+                        v = centres[centre, column] * scale
+                        for i in range(TILE):
+                            x = tiles[tile, column, i]
+                            old = _totals(work, i)
+                            new = step(old, x * scale, v)
+                            for k in range(width):
+                                work[k * TILE + i] = old[k] if np.isnan(x) else new[k]
+                    for i in range(TILE):
+                        count = work[5 * TILE + i]
+                        distance = finish(_totals(work, i), count)
+                        distance = np.inf if np.isnan(distance) else distance
+                        out[subset, tile, centre, i] = distance if count else np.nan
+
+    width = len(step((0.0,) * 5, 1.0, 1.0))
+    # The name gives each formula a cache file of its own.
+    walk.__qualname__ = f"walk{step.__name__}{finish.__name__}"
+    return kernel(walk)
+
+
+@kernel(inline=True)
+def _totals(work: np.ndarray, i: int) -> tuple[float, ...]:
+    return work[i], work[TILE + i], work[2 * TILE + i], work[3 * TILE + i], work[4 * TILE + i]
+
+
+def _call(
+    metric: Callable[[np.ndarray, np.ndarray], float],
+    tiles: np.ndarray,
+    subsets: np.ndarray,
+    centres: np.ndarray,
+    scales: np.ndarray,
+    out: np.ndarray,
+) -> None:
+    """What the compiled kernels do, for a metric written in Python."""
+    out.fill(np.nan)
+    for subset, tile, i in np.ndindex(len(subsets), len(tiles), TILE):
+        row = tiles[tile, :, i]
+        columns = subsets[subset][~np.isnan(row[subsets[subset]])]
+        if len(columns):
+            pairs = zip(row[columns] * scales[:, columns], (centres * scales)[:, columns], strict=True)
+            distances = np.array([metric(u, v) for u, v in pairs], dtype=np.float64)
+            out[subset, tile, :, i] = np.where(np.isnan(distances), np.inf, distances)
