@@ -81,9 +81,9 @@ def _merge_runs(
         left, right = start, middle
         for slot in range(start, stop):
             if left < middle and right < stop:
-                from_right = np.int64(keys[np.uint64(right)] < keys[np.uint64(left)])
+                from_right = int(keys[np.uint64(right)] < keys[np.uint64(left)])
             else:
-                from_right = np.int64(left == middle)
+                from_right = int(left == middle)
             source = np.uint64(left + from_right * (right - left))
             merged_keys[np.uint64(slot)], merged_order[np.uint64(slot)] = keys[source], order[source]
             left += 1 - from_right

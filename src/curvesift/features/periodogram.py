@@ -6,6 +6,7 @@ with each band's χ² as its weight.
 """
 
 import math
+from typing import Any
 
 import numpy as np
 
@@ -16,7 +17,7 @@ from curvesift.features.transform import LANES, ROW, cell_count, footprints, out
 # Evenly covered phases give a determinant of 1/4. Near an alias of the sampling it falls towards 0 and
 # magnifies the transform's error, so below this the power is computed exactly.
 _TRUSTED_DETERMINANT = np.float32(0.01)
-_HALF = np.float32(0.5)
+_HALF: Any = np.float32(0.5)  # Keeps a sum in the precision of its other terms.
 
 
 @kernel(reorder=True)

@@ -10,6 +10,7 @@ from curvesift.features.numerics import exp, moments
 # One pass of the filter costs about the same for one pair of parameters as for a vector of them.
 _TRIALS = 32
 _PROBE = 1e-3
+_RIVAL = 2.0  # A valley this close to the deepest of the scan may turn out deeper.
 _FASTEST_IAR_RATE = 30.0
 
 
@@ -86,39 +87,43 @@ def _fit(
     fastest: float,
     free_variance: bool,
 ) -> tuple[float, float]:
-    """The variance and rate of most likelihood: a scan of the rates, then Newton's method."""
-    log_variance, log_rate = np.empty(_TRIALS), np.empty(_TRIALS)
-    span = max(time[-1] - time[0], 1.0)
-    high, start = math.log(fastest), math.log(variance)
-    best, best_a, best_c = np.inf, start, high
-    # Noise can be much of the scatter, so scan at a smaller variance too.
+    """The variance and rate of most likelihood: a scan of the rates, then Newton's method in each valley."""
+    log_variance, log_rate, rates = np.empty(_TRIALS), np.empty(_TRIALS), np.empty(_TRIALS)
+    profile, variances = np.full(_TRIALS + 1, np.inf), np.empty(_TRIALS)
+    high, low, start = math.log(fastest), -math.log(10 * max(time[-1] - time[0], 1.0)), math.log(variance)
+    # Noise can be much of the scatter, so scan at smaller variances too.
     for scan in range(3 if free_variance else 1):
         for k in range(_TRIALS):
             log_variance[k] = start - 0.75 * scan * scan
-            log_rate[k] = high + (-math.log(10 * span) - high) * k / (_TRIALS - 1)
-        misfit = _misfits(time, value, error, centre, log_variance, log_rate)
-        k = _best(misfit)
-        if misfit[k] < best:
-            best, best_a, best_c = misfit[k], log_variance[k], log_rate[k]
+            rates[k] = high + (low - high) * k / (_TRIALS - 1)
+        misfit = _misfits(time, value, error, centre, log_variance, rates)
+        for k in range(_TRIALS):
+            if misfit[k] < profile[k]:
+                profile[k], variances[k] = misfit[k], log_variance[k]
 
-    for _ in range(40):
-        for k in range(_TRIALS):
-            log_variance[k] = best_a + (k // 3 % 3 - 1) * _PROBE
-            log_rate[k] = best_c + (k % 3 - 1) * _PROBE
-        stencil = _misfits(time, value, error, centre, log_variance, log_rate)
-        step_a, step_c = _newton_step(stencil, free_variance)
-        for k in range(_TRIALS):
-            stretch = exp((12 - k) * math.log(2) / 3)
-            log_variance[k] = max(best_a + stretch * step_a, start - 40)
-            log_rate[k] = min(max(best_c + stretch * step_c, -40.0), high)
-        misfit = _misfits(time, value, error, centre, log_variance, log_rate)
-        k = _best(misfit)
-        gain = best - misfit[k]
-        if gain > 0:
-            best, best_a, best_c = misfit[k], log_variance[k], log_rate[k]
-        if not gain > 1e-6:
-            break
-    return math.exp(best_a), math.exp(best_c)
+    best, deepest = (np.inf, np.nan, np.nan), profile[_best(profile)]
+    for valley in range(_TRIALS):
+        f, a, c = profile[valley], variances[valley], rates[valley]
+        if f > deepest + _RIVAL or f >= profile[valley + 1] or f > profile[valley - 1]:
+            continue
+        gain, steps = np.inf, 0
+        while gain > 1e-6 and steps < 40:
+            for k in range(_TRIALS):
+                log_variance[k], log_rate[k] = a + (k // 3 % 3 - 1) * _PROBE, c + (k % 3 - 1) * _PROBE
+            stencil = _misfits(time, value, error, centre, log_variance, log_rate)
+            step_a, step_c = _newton_step(stencil, free_variance)
+            for k in range(_TRIALS):
+                stretch = exp((12 - k) * math.log(2) / 3)
+                log_variance[k] = max(a + stretch * step_a, start - 40)
+                log_rate[k] = min(max(c + stretch * step_c, -40.0), high)
+            misfit = _misfits(time, value, error, centre, log_variance, log_rate)
+            k = _best(misfit)
+            gain, steps = f - misfit[k], steps + 1
+            if gain > 0:
+                f, a, c = misfit[k], log_variance[k], log_rate[k]
+        if f < best[0]:
+            best = (f, a, c)
+    return math.exp(best[1]), math.exp(best[2])
 
 
 @kernel

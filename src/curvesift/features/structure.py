@@ -10,7 +10,8 @@ from curvesift.features.numerics import mean
 
 _YEAR = 365.0
 _EDGES = 5 * 10 ** (np.arange(20) / 10)
-_SEARCHED_EDGES = np.minimum(_EDGES, np.nextafter(_YEAR, np.inf))
+# ALeRCE leaves out a lag of exactly 5 days and keeps one of exactly a year.
+_SEARCHED_EDGES = np.clip(_EDGES, np.nextafter(5.0, np.inf), np.nextafter(_YEAR, np.inf))
 _FITTED_BINS = 16
 _FAILED = -0.5
 
