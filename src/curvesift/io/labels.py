@@ -1,0 +1,69 @@
+"""Reading the classes of known objects."""
+
+import logging
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from curvesift.errors import InputError
+from curvesift.io.cells import MISSING, arrow_table, encoded, texts, typed
+from curvesift.io.columns import LABELS, find, key, listed, named
+from curvesift.io.matching import gather
+from curvesift.io.objects import once_each, split_ids
+from curvesift.io.sheets import naming
+from curvesift.io.tables import open_sheet
+
+log = logging.getLogger(__name__)
+
+# "none", "-" and "?" may be what a class is called.
+_NO_LABEL = MISSING - {"none", "-", "?"}
+
+
+def read_labels(source: Any, column: str | None = None) -> pl.DataFrame:
+    """Read a table of ids and classes.
+
+    Parameters
+    ----------
+    source
+        A path, a frame, or a dict of id to label.
+    column
+        The column of classes. The default is `true_target`, or else `label`, `class` or `target`.
+
+    Returns
+    -------
+    polars.DataFrame
+        `object_id`, `label` as text, and `fold` if the table has it. Rows with no label are left out.
+    """
+    if isinstance(source, Mapping):
+        source = arrow_table({"object_id": list(map(str, source)), "label": list(source.values())})
+    sheet = open_sheet(source)
+    with naming(sheet.source):
+        ids, table = split_ids(sheet.table, {})
+        name = _label_column(table.column_names, column)
+        codes, classes = encoded(table[name])
+        rows = np.flatnonzero(np.array([(c or "").lower() not in _NO_LABEL for c in classes], bool)[codes])
+        if not len(rows):
+            raise InputError(f"column {name!r} holds no labels: name the column of classes")
+        if len(rows) < len(ids):
+            log.warning(f"{sheet.source}: left out {len(ids) - len(rows):,} rows with no label.")
+        columns = {"object_id": ids, "label": texts(table[name])}
+        if fold := find(table.column_names, "fold"):
+            columns["fold"] = typed(table[fold])
+        return pl.DataFrame(once_each({name: gather(values, rows) for name, values in columns.items()}))
+
+
+def _label_column(names: list[str], chosen: str | None) -> str:
+    if chosen is not None:
+        found = [name for name in [named(names, chosen)] if name]
+    else:
+        found = [name for name in names if key(name) in LABELS]
+        if any(key(name) == "truetarget" for name in found):
+            found = [name for name in found if key(name) != "target"]
+    if len(found) > 1:
+        raise InputError(f"the columns {listed(found)} could each be the class: choose with --label-column")
+    if not found:
+        wanted = "label, class or target" if chosen is None else repr(chosen)
+        raise InputError(f"it has no column {wanted} among {listed(names)}: name one with --label-column")
+    return found[0]

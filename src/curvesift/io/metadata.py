@@ -1,0 +1,63 @@
+"""Per-object columns: redshift, reddening, position and whatever else the user has."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from curvesift.curves import LightCurves
+from curvesift.io.cells import Column, numbers, parsed_numbers, typed
+from curvesift.io.columns import METADATA, find, key, named
+from curvesift.io.matching import gather, match
+from curvesift.io.objects import once_each, split_ids
+from curvesift.io.sheets import Sheet, naming
+
+# Surveys write -9, -99 or -999 for a missing value. A blueshift is never as large as this.
+_LOWEST = dict.fromkeys(("redshift", "redshift_err", "distmod", "mwebv", "hostgal_specz", "ra"), -0.99)
+_LOWEST |= {"ra": -360.0, "dec": -90.0}
+
+
+def standard_names(
+    names: Sequence[str], chosen: Mapping[str, str], spellings: Mapping[str, str] = METADATA
+) -> dict[str, str]:
+    """The column for each of `METADATA`'s roles that has one."""
+    found = {
+        role: named(names, chosen[role]) if role in chosen else find(names, spellings[role])
+        for role in METADATA
+    }
+    redshift, error = found["redshift"], found["redshift_err"]
+    # A photometric redshift's error does not belong to another redshift.
+    if error and "redshift_err" not in chosen and "phot" in key(error) and "phot" not in key(redshift or ""):
+        found["redshift_err"] = None
+    return {role: name for role, name in found.items() if name}
+
+
+def standard_column(role: str, column: Column) -> pl.Series:
+    """Known columns as floats with null where missing; others as they are."""
+    if role not in _LOWEST:
+        return typed(column).alias(role)
+    # A position may be sexagesimal, and is then as good as unknown.
+    values = parsed_numbers(column)[0] if role in ("ra", "dec") else numbers(column, role)
+    known = np.isfinite(values) & (values >= _LOWEST[role])
+    return pl.Series(role, np.where(known, values, np.nan), nan_to_null=True)
+
+
+def metadata_of(sheet: Sheet, chosen: Mapping[str, str]) -> dict[str, pl.Series]:
+    """`object_id` and the other columns, the known ones under their standard names."""
+    with naming(sheet.source):
+        ids, table = split_ids(sheet.table, chosen)
+        flat = [field.name for field in table.schema if not field.type.num_fields]
+        found = standard_names(flat, chosen)
+        found |= {name: name for name in flat if name not in found.values() and name not in found}
+        found = {"ddf" if role == "ddf_bool" else role: name for role, name in found.items()}
+        columns: dict[str, Any] = {role: standard_column(role, table[name]) for role, name in found.items()}
+        return once_each({**columns, "object_id": ids})
+
+
+def with_metadata(curves: LightCurves, columns: Mapping[str, pl.Series]) -> tuple[LightCurves, int]:
+    """The curves with these columns joined, and how many objects have no row in them."""
+    rows = match(curves.ids, columns["object_id"])
+    joined = {name: gather(values, rows) for name, values in columns.items() if name != "object_id"}
+    return replace(curves, metadata={**curves.metadata, **joined}), int(np.count_nonzero(rows < 0))

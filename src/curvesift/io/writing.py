@@ -1,0 +1,99 @@
+"""Writing tables and curves, whole or not at all."""
+
+import logging
+import os
+import re
+import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import numpy as np
+import polars as pl
+
+from curvesift.curves import LightCurves
+from curvesift.errors import InputError
+from curvesift.io.cells import NEEDS_APOSTROPHE
+from curvesift.io.columns import ROLES
+from curvesift.io.matching import gather
+
+log = logging.getLogger(__name__)
+
+TABLE_SUFFIXES = (".csv", ".csv.gz", ".parquet")
+_PLAIN_NUMBER = r"^[-+]?\d+(\.\d+)?$"
+
+
+@contextmanager
+def atomic_path(path: str | os.PathLike[str]) -> Iterator[Path]:
+    """Give a temporary path beside `path`, which takes its place if the block ends without an error."""
+    final = Path(path).resolve()
+    if final.is_dir():
+        raise InputError(f"{path}: it is a folder: name a file to write")
+    temporary = final.with_name(f".{uuid.uuid4().hex[:12]}.{final.name}")
+    try:
+        final.parent.mkdir(parents=True, exist_ok=True)
+        temporary.touch()
+    except OSError as error:
+        raise InputError(f"{path}: it cannot be written ({error.strerror}): choose another place") from error
+    try:
+        yield temporary
+        with temporary.open("rb+") as written:
+            os.fsync(written.fileno())
+        temporary.replace(final)
+    finally:
+        temporary.unlink(missing_ok=True)
+
+
+def table_suffix(path: str | os.PathLike[str]) -> str:
+    """The suffix that says how a table is written. Call it before long work, to refuse a wrong one early."""
+    for suffix in TABLE_SUFFIXES:
+        if os.fspath(path).lower().endswith(suffix):
+            return suffix
+    raise InputError(f"{path}: a table's name must end in {', '.join(TABLE_SUFFIXES)}: rename it")
+
+
+def write_table(frame: pl.DataFrame, path: str | os.PathLike[str]) -> None:
+    """Write CSV or Parquet, by the suffix."""
+    suffix = table_suffix(path)
+    with atomic_path(path) as temporary:
+        if suffix == ".parquet":
+            frame.write_parquet(temporary)
+        else:
+            spreadsheet_safe(frame).write_csv(
+                temporary, compression="gzip" if suffix == ".csv.gz" else "uncompressed"
+            )
+
+
+def spreadsheet_safe(frame: pl.DataFrame) -> pl.DataFrame:
+    """With an apostrophe before text that a spreadsheet would run as a formula. Reading removes it."""
+    text = pl.col(pl.String)
+    risky = text.str.contains(f"^{NEEDS_APOSTROPHE}") & ~text.str.contains(_PLAIN_NUMBER)
+    safe = frame.with_columns(pl.when(risky).then("'" + text).otherwise(text).name.keep())
+    return safe.rename(lambda name: f"'{name}" if re.match(NEEDS_APOSTROPHE, name) else name)
+
+
+def curves_table(curves: LightCurves) -> pl.DataFrame:
+    """The long table, with columns for what its numbers mean and for the metadata."""
+    frame, counts, photometry = curves.to_frame(), curves.counts, curves.photometry
+    lengths = np.repeat(np.tile(curves.wavelengths, len(curves)), counts.ravel())
+    meaning = {"wavelength": pl.Series(lengths, nan_to_null=True)}
+    constants = {
+        "difference": pl.Series([photometry.difference]),
+        "time_frame": pl.Series([photometry.time_frame], dtype=pl.String),
+    }
+    if photometry.kind == "flux":
+        meaning["zero_point"] = pl.Series([photometry.zero_point], dtype=pl.Float64).new_from_index(
+            0, len(frame)
+        )
+    meaning |= {name: value.new_from_index(0, len(frame)) for name, value in constants.items()}
+    owners = np.repeat(np.arange(len(curves)), counts.sum(axis=1))
+    taken = {*ROLES, *meaning}
+    metadata = {name: gather(values, owners) for name, values in curves.metadata.items() if name not in taken}
+    return pl.DataFrame({**{column.name: column for column in frame}, **meaning, **metadata})
+
+
+def write_curves(curves: LightCurves, path: str | os.PathLike[str]) -> None:
+    """Write curves as a long table that `curvesift.read` reads back with the same meaning."""
+    write_table(curves_table(curves), path)
+    if empty := int(np.count_nonzero(np.diff(curves.object_offsets) == 0)):
+        log.warning(f"{empty:,} objects have no usable point, and so no row in {path}.")
