@@ -1,0 +1,225 @@
+"""The shape of an eclipsing binary: two Gaussian dips on the double wave of tidally stretched stars."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from curvesift.compiled import kernel
+from curvesift.features.fourier_fit import weighted_square
+from curvesift.features.harmonics import normal_equations
+from curvesift.features.numerics import exp, sincos, solve_positive
+
+_BINS = 256
+_BOX_BINS = (1, 2, 3, 5, 8, 12, 18, 27, 40, 60)
+_NARROWEST, _WIDEST = math.log(0.0005), math.log(0.12)
+_ITERATIONS = 12
+
+# The parameters: a level, the tide, a drift of phase over the baseline, then each dip's three.
+_LEVEL, _TIDE, _DRIFT, _DIPS = 0, 1, 2, (3, 6)
+_DEPTH, _PHASE, _LOG_WIDTH = 0, 1, 2
+_PARAMETERS = 9
+
+
+class Eclipse(NamedTuple):
+    """One dip. `phase` and `width`, the Gaussian's σ, are in cycles; `points` is how many it holds."""
+
+    depth: float
+    phase: float
+    width: float
+    points: float
+
+
+class EclipseFit(NamedTuple):
+    """A fitted binary. `gain` is the log likelihood ratio to a constant; `tide` is half a wave's height."""
+
+    frequency: float
+    frequency_error: float
+    primary: Eclipse
+    secondary: Eclipse
+    tide: float
+    residual: np.ndarray
+    gain: float
+
+
+@kernel
+def _running_sums(
+    time: np.ndarray, value: np.ndarray, weight: np.ndarray, frequency: float
+) -> tuple[np.ndarray, np.ndarray]:
+    """Cumulative weights and centred weighted values over the bins of phase, running on past one cycle."""
+    size = _BINS + _BOX_BINS[-1] + 1
+    weights, values, total, level = np.zeros(size), np.zeros(size), 0.0, 0.0
+    for i in range(len(time)):
+        cell = np.uint64((np.int64(np.floor(time[i] * frequency * _BINS)) & (_BINS - 1)) + 1)
+        weights[cell] += weight[i]
+        values[cell] += weight[i] * value[i]
+        total, level = total + weight[i], level + weight[i] * value[i]
+    for slot in range(_BINS + 1, size):
+        weights[slot], values[slot] = weights[slot - _BINS], values[slot - _BINS]
+    for slot in range(1, size):
+        values[slot] += values[slot - 1] - weights[slot] * level / total
+        weights[slot] += weights[slot - 1]
+    return weights, values
+
+
+@kernel(reorder=True, inline=True)
+def _box_strength(weights: np.ndarray, values: np.ndarray, start: int, length: int) -> float:
+    """The χ² that a faint box removes. The added weight keeps a lone point from counting for much."""
+    a, b = np.uint64(start), np.uint64(start + length)
+    inside, excess = weights[b] - weights[a], values[b] - values[a]
+    excess = excess if excess > 0 else 0.0
+    return excess * excess / (inside * (1 - inside / weights[_BINS]) + 1)
+
+
+@kernel(reorder=True)
+def _best_box(weights: np.ndarray, values: np.ndarray) -> tuple[float, int, int]:
+    """The strength, first bin and length of the strongest box."""
+    best = np.int64(0)
+    for index in range(len(_BOX_BINS)):
+        length = _BOX_BINS[index]
+        for start in range(_BINS):
+            # Non-negative floats sort as their bits do, and the lowest bits can carry the box's place.
+            bits = np.float64(_box_strength(weights, values, start, length)).view(np.int64)
+            best = max(best, (bits & ~0xFFFF) | (length << 8) | start)
+    return np.int64(best).view(np.float64), int(best & 0xFF), int((best >> 8) & 0xFF)
+
+
+@kernel
+def box_strengths(
+    time: np.ndarray, value: np.ndarray, weight: np.ndarray, frequencies: np.ndarray
+) -> np.ndarray:
+    """The χ² that the best box-shaped dip removes, at each frequency."""
+    strengths = np.empty(len(frequencies))
+    for k in range(len(frequencies)):
+        weights, values = _running_sums(time, value, weight, frequencies[k])
+        strengths[k] = _best_box(weights, values)[0]
+    return strengths
+
+
+@kernel
+def _first_guess(time: np.ndarray, value: np.ndarray, weight: np.ndarray, frequency: float) -> np.ndarray:
+    """The strongest box, and another as long: half a cycle on, unless one elsewhere is clearly stronger."""
+    weights, values = _running_sums(time, value, weight, frequency)
+    strength, first, length = _best_box(weights, values)
+    share = (weights[first + length] - weights[first]) / weights[_BINS]
+    below = (values[first + length] - values[first]) / (weights[_BINS] * (1 - share) + 1e-9)
+    for slot in range(len(values)):
+        values[slot] += below * weights[slot]
+    second = (first + _BINS // 2) % _BINS
+    noise = max(weighted_square(value, weight) - strength, 0.0) / len(time)
+    to_beat = 1.5 * _box_strength(weights, values, second, length) + 12 * noise
+    for shift in range(2 * length + 2, _BINS - 2 * length - 1):
+        other = _box_strength(weights, values, (first + shift) % _BINS, length)
+        if other > to_beat:
+            to_beat, second = other, (first + shift) % _BINS
+    guess = np.zeros(_PARAMETERS)
+    for dip, start in ((_DIPS[0], first), (_DIPS[1], second)):
+        excess, inside = values[start + length] - values[start], weights[start + length] - weights[start]
+        guess[dip + _DEPTH] = max(1.2 * excess / (inside + 0.5), 0.0)
+        guess[dip + _PHASE] = (start + length / 2) / _BINS
+        guess[dip + _LOG_WIDTH] = math.log(0.38 * length / _BINS)
+    for i in range(len(time)):
+        guess[_LEVEL] += weight[i] * value[i] / weights[_BINS]
+    guess[_LEVEL] -= below
+    return guess
+
+
+@kernel(reorder=True)
+def _linearise(
+    time: np.ndarray, value: np.ndarray, frequency: float, parameters: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """The model's slope along each parameter, and the residuals."""
+    count, baseline = len(time), time[-1] - time[0]
+    slopes, left = np.zeros((_PARAMETERS, count)), np.empty(count)
+    frequency += parameters[_DRIFT] / baseline
+    level, tide, centre = parameters[_LEVEL], parameters[_TIDE], parameters[_DIPS[0] + _PHASE]
+    waves, drifts = slopes[_TIDE], slopes[_DRIFT]
+    for i in range(count):
+        waves[i] = sincos(2 * (time[i] * frequency - centre))[1]
+    for i in range(count):
+        slopes[_LEVEL, i], left[i] = 1.0, value[i] - level - tide * waves[i]
+    for dip in _DIPS:
+        depth, centre = parameters[dip + _DEPTH], parameters[dip + _PHASE]
+        sharpness = math.exp(-parameters[dip + _LOG_WIDTH])
+        shapes, shifts, widenings = slopes[dip + _DEPTH], slopes[dip + _PHASE], slopes[dip + _LOG_WIDTH]
+        for i in range(count):
+            turns = time[i] * frequency - centre
+            widenings[i] = (turns - np.rint(turns)) * sharpness
+        for i in range(count):
+            shapes[i] = exp(-min(widenings[i] * widenings[i] / 2, 50.0))
+        for i in range(count):
+            shifts[i] = depth * shapes[i] * widenings[i] * sharpness
+        for i in range(count):
+            widenings[i] *= shifts[i] / sharpness
+        for i in range(count):
+            left[i] -= depth * shapes[i]
+        for i in range(count):
+            drifts[i] -= shifts[i] * time[i] / baseline
+    return slopes, left
+
+
+@kernel
+def _improve(
+    time: np.ndarray, value: np.ndarray, weight: np.ndarray, frequency: float, parameters: np.ndarray
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Levenberg–Marquardt steps. Returns the parameters, the slopes and the residuals."""
+    slopes, left = _linearise(time, value, frequency, parameters)
+    misfit, damping = weighted_square(left, weight), 0.01
+    one, other = _DIPS[0] + _LOG_WIDTH, _DIPS[1] + _LOG_WIDTH
+    for _ in range(_ITERATIONS):
+        matrix, step = normal_equations(slopes, left, weight)
+        noise = misfit / len(time)
+        # The two widths are tied loosely, and a dip with few points is held near where it stands.
+        tie, gap = noise / 0.2**2, parameters[one] - parameters[other]
+        matrix[one, one] += tie + noise
+        matrix[other, other] += tie + noise
+        matrix[other, one] -= tie
+        step[one] -= tie * gap
+        step[other] += tie * gap
+        for row in (_DRIFT, _DIPS[0] + _PHASE, _DIPS[1] + _PHASE):
+            matrix[row, row] += 4 * noise * math.exp(-2 * parameters[one])
+        for row in range(_PARAMETERS):
+            matrix[row, row] += damping * matrix[row, row] + 0.05
+        if solve_positive(matrix, step) == 0:
+            break
+        for row in range(_PARAMETERS):
+            step[row] += parameters[row]
+        for dip in _DIPS:
+            step[dip + _DEPTH] = max(step[dip + _DEPTH], 0.0)
+            step[dip + _LOG_WIDTH] = min(max(step[dip + _LOG_WIDTH], _NARROWEST), _WIDEST)
+        new_slopes, new_left = _linearise(time, value, frequency, step)
+        gained = misfit - weighted_square(new_left, weight)
+        if gained > 0:
+            parameters, slopes, left, misfit, damping = (
+                step,
+                new_slopes,
+                new_left,
+                misfit - gained,
+                damping / 4,
+            )
+        else:
+            damping = 10 * damping + 0.1
+        if abs(gained) < 0.3 * noise:
+            break
+    return parameters, slopes, left
+
+
+def fit_eclipses(time: np.ndarray, value: np.ndarray, weight: np.ndarray, frequency: float) -> EclipseFit:
+    """Fit the binary, and its frequency, to points in time order."""
+    fitted, slopes, left = _improve(
+        time, value, weight, frequency, _first_guess(time, value, weight, frequency)
+    )
+    parameters, baseline, misfit = fitted.tolist(), time[-1] - time[0], weighted_square(left, weight)
+    dips = [
+        Eclipse(parameters[dip], parameters[dip + _PHASE], math.exp(parameters[dip + _LOG_WIDTH]), points)
+        for dip, points in zip(_DIPS, slopes[_DIPS[0] :: 3].sum(axis=1).tolist(), strict=True)
+    ]
+    return EclipseFit(
+        frequency + parameters[_DRIFT] / baseline,
+        math.sqrt(misfit / len(time) / weighted_square(slopes[_DRIFT], weight)) / baseline,
+        max(dips),
+        min(dips),
+        parameters[_TIDE],
+        left,
+        (len(time) - 1) / 2 * math.log(weighted_square(value, weight) / misfit),
+    )

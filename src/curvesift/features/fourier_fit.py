@@ -1,0 +1,161 @@
+"""Regularised Fourier series that choose their own order and frequency.
+
+Each coefficient has a Gaussian prior that narrows with its harmonic, so a gap in phase cannot make a
+series blow up, and fits of any order or frequency can be compared by their Bayesian evidence.
+"""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from curvesift.compiled import kernel
+from curvesift.features.harmonics import harmonic_basis, normal_equations, residuals
+from curvesift.features.numerics import TWO_PI, solve_positive
+
+_OUTLIER_SIGMAS = 3.0
+
+
+class FourierFit(NamedTuple):
+    """A fitted series.
+
+    Attributes
+    ----------
+    coefficients
+        Of 1, cos θ, sin θ, cos 2θ, …
+    order
+        How many harmonics the data support.
+    gain, cost
+        The log evidence against a constant is `gain`, from the better fit, less `cost`, from its freedom.
+    """
+
+    frequency: float
+    frequency_error: float
+    coefficients: np.ndarray
+    residual: np.ndarray
+    order: int
+    gain: float
+    cost: float
+
+
+@kernel(reorder=True)
+def weighted_square(values: np.ndarray, weight: np.ndarray) -> float:
+    """The weighted sum of squares about the weighted mean."""
+    weights = total = squares = 0.0
+    for i in range(len(values)):
+        weights += weight[i]
+        total += weight[i] * values[i]
+        squares += weight[i] * values[i] * values[i]
+    return max(squares - total * total / weights, 1e-30)
+
+
+@kernel
+def ridge_fit(
+    basis: np.ndarray, value: np.ndarray, weight: np.ndarray, ridge: float
+) -> tuple[np.ndarray, int, float, float]:
+    """Coefficients of a constant and pairs of rows; then the best number of pairs, its gain and its cost.
+
+    `ridge` is the variance of the noise over that expected of the first pair's coefficients.
+    """
+    matrix, vector = normal_equations(basis, value, weight)
+    terms = len(vector)
+    for row in range(1, terms):
+        matrix[row, row] += ridge * ((row + 1) // 2) ** 3
+    if solve_positive(matrix, vector) == 0:
+        return np.zeros(terms), 1, 0.0, 0.0
+    # The Cholesky factor holds every shorter series too: row by row, what each term removes from χ².
+    start = left = weighted_square(value, weight)
+    cost, order, best_gain, best_cost = 0.0, 0, 0.0, 0.0
+    for row in range(1, terms):
+        removed = 0.0
+        for later in range(row, terms):
+            removed += matrix[later, row] * vector[later]
+        left = max(left - removed * removed, 1e-12 * start)
+        cost += math.log(matrix[row, row] ** 2 / (ridge * ((row + 1) // 2) ** 3)) / 2
+        if row % 2 == 0:
+            gain = (len(value) - 1) / 2 * math.log(start / left)
+            if order == 0 or gain - cost > best_gain - best_cost:
+                order, best_gain, best_cost = row // 2, gain, cost
+    return vector, order, best_gain, best_cost
+
+
+@kernel(reorder=True)
+def _frequency_step(
+    time: np.ndarray, weight: np.ndarray, basis: np.ndarray, coefficients: np.ndarray, left: np.ndarray
+) -> tuple[float, float]:
+    """The Gauss–Newton correction to the frequency, and its standard error."""
+    turned = np.zeros(len(coefficients))
+    for k in range(1, len(coefficients) // 2 + 1):
+        turned[2 * k - 1], turned[2 * k] = -k * coefficients[2 * k], k * coefficients[2 * k - 1]
+    slope = residuals(basis, turned, np.zeros(len(time)))
+    steepness = moment = inertia = pull = pull_moment = 0.0
+    for i in range(len(time)):
+        square, product = weight[i] * slope[i] * slope[i], weight[i] * slope[i] * left[i]
+        steepness += square
+        moment += square * time[i]
+        inertia += square * time[i] * time[i]
+        pull += product
+        pull_moment += product * time[i]
+    inertia -= moment * moment / steepness
+    if not inertia > 0:
+        return 0.0, np.inf
+    noise = weighted_square(left, weight) / max(len(time) - len(coefficients) - 1, 1)
+    step = (pull_moment - pull * moment / steepness) / inertia
+    return step / TWO_PI, math.sqrt(noise / inertia) / TWO_PI
+
+
+@kernel
+def _fit(
+    time: np.ndarray,
+    value: np.ndarray,
+    weight: np.ndarray,
+    frequency: float,
+    order: int,
+    ridge: float,
+    steps: int,
+) -> tuple[float, float, np.ndarray, np.ndarray, int, float, float]:
+    reach = 0.2 / (time[-1] - time[0])
+    while True:
+        basis = harmonic_basis(time, frequency, order)
+        coefficients, supported, gain, cost = ridge_fit(basis, value, weight, ridge)
+        left = residuals(basis, coefficients, value)
+        step, error = _frequency_step(time, weight, basis, coefficients, left)
+        if steps == 0 or not abs(step) > 0.2 * error:
+            return frequency, error, coefficients, left, supported, gain, cost
+        frequency += min(max(step, -reach, -frequency / 4), reach)
+        steps -= 1
+
+
+def fit_fourier(
+    time: np.ndarray,
+    value: np.ndarray,
+    weight: np.ndarray,
+    frequency: float,
+    order: int,
+    ridge: float,
+    steps: int = 0,
+) -> FourierFit:
+    """Fit `order` harmonics to points in time order, correcting the frequency up to `steps` times."""
+    return FourierFit(*_fit(time, value, weight, frequency, order, ridge, steps))
+
+
+@kernel(reorder=True)
+def without_outliers(residual: np.ndarray, weight: np.ndarray) -> np.ndarray:
+    """The weights, falling smoothly to nothing for points far beyond the usual residual."""
+    absolute, lowered = 0.0, np.empty(len(weight))
+    for i in range(len(weight)):
+        absolute += abs(residual[i]) * math.sqrt(weight[i])
+    limit = (_OUTLIER_SIGMAS * math.sqrt(math.pi / 2) * absolute / len(weight)) ** 2 + 1e-30
+    for i in range(len(weight)):
+        lowered[i] = weight[i] / (1 + (weight[i] * residual[i] * residual[i] / limit) ** 2)
+    return lowered
+
+
+@kernel(reorder=True)
+def neighbour_correlation(values: np.ndarray, weight: np.ndarray) -> float:
+    """The correlation of each value with the next."""
+    products, squares = 0.0, 1e-30 + weight[0] * values[0] ** 2
+    for i in range(1, len(values)):
+        products += math.sqrt(weight[i] * weight[i - 1]) * values[i] * values[i - 1]
+        squares += weight[i] * values[i] * values[i]
+    return products / squares
