@@ -1,0 +1,154 @@
+"""What signal-to-noise ratios and detections say about an object, with no model of its shape."""
+
+import numpy as np
+
+from curvesift.compiled import kernel
+from curvesift.curves import LightCurves
+from curvesift.features.definition import Feature
+from curvesift.features.events import LARGEST_RATIO, Events, detections, in_time_order
+from curvesift.features.numerics import moments, quantile, sort, weighted_mean
+
+DETECTION_FEATURES = [
+    Feature("detected_count", "", "Number of detections"),
+    Feature("detected_share", "", "Share of the points that are detections"),
+    Feature("detected_span", "d", "Time from the first detection to the last"),
+    Feature("detected_before", "d", "Time from the first detection to the best point"),
+    Feature("detected_after", "d", "Time from the best point to the last detection"),
+    Feature("detected_density", "", "Share of the points within the detected span that are detections"),
+    Feature("detected_spells", "", "Number of unbroken runs of detections"),
+    Feature("gap_before", "d", "Time from the previous point to the first detection"),
+    Feature("gap_after", "d", "Time from the last detection to the next point"),
+]
+SIGNAL_FEATURES = [
+    Feature("snr_total", "", "Root of the summed squares of signal-to-noise"),
+    Feature("snr_max", "", "Largest signal-to-noise"),
+    Feature("snr_min", "", "Most negative signal-to-noise"),
+    Feature("snr_median", "", "Median signal-to-noise"),
+    Feature("snr_spread", "", "Interquartile range of signal-to-noise"),
+    Feature("snr_skew", "", "Skewness of signal-to-noise"),
+    Feature("snr_kurtosis", "", "Kurtosis of signal-to-noise"),
+    Feature("snr_memory", "", "Correlation of signal-to-noise between successive points"),
+    Feature("snr_night_memory", "", "The same for points under half a day apart"),
+    Feature("snr_far", "", "Mean squared signal-to-noise far from the best point"),
+    Feature("signal_negative", "", "Share of the signal that is negative"),
+    Feature("signal_width", "d", "Standard deviation of the signal's times"),
+    Feature("signal_skew", "", "Skewness of the signal's times"),
+    Feature("points_before", "", "Points in the 25 days before the best one"),
+    Feature("points_after", "", "Points in the 40 days after the best one"),
+]
+BAND_FEATURES = [
+    Feature("signal_flux", "", "Mean flux, weighted by squared signal-to-noise, over the best point's"),
+    Feature("scatter", "", "Standard deviation beyond the errors, over the best point's flux"),
+    Feature("skew", "", "Skewness of the flux"),
+]
+# Squared signal-to-noise below this is taken for noise.
+_NOISE_POWER = 6.0
+
+
+def significance(curves: LightCurves, events: Events) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The three lists of features above; the last has shape (objects, bands, features)."""
+    found = np.full((len(curves), len(DETECTION_FEATURES)), np.nan)
+    signal = np.full((len(curves), len(SIGNAL_FEATURES)), np.nan)
+    bands = np.full((len(curves), len(curves.bands), len(BAND_FEATURES)), np.nan)
+    ratio = np.clip(curves.value / curves.error, -LARGEST_RATIO, LARGEST_RATIO)
+    columns = (curves.time, curves.value, curves.error, ratio)
+    _measure(curves.offsets, columns, detections(curves), events, found, signal, bands)
+    return found, signal, bands
+
+
+@kernel
+def _measure(
+    offsets: np.ndarray,
+    columns: tuple[np.ndarray, ...],
+    detected: np.ndarray,
+    events: Events,
+    found: np.ndarray,
+    signal: np.ndarray,
+    bands: np.ndarray,
+) -> None:
+    time, flux, error, ratio = columns
+    width = bands.shape[1]
+    for index in range(len(found)):
+        edges = offsets[index * width : (index + 1) * width + 1]
+        rows = in_time_order(edges, time)[0]
+        if len(rows) == 0:
+            continue
+        days, snr, seen = np.zeros(len(rows)), np.zeros(len(rows)), np.zeros(len(rows))
+        for i in range(len(rows)):
+            days[i], snr[i], seen[i] = time[rows[i]] - events.anchor[index], ratio[rows[i]], detected[rows[i]]
+        _detections(days, seen, found[index])
+        _signal(days, snr, signal[index])
+        for band in range(width):
+            start, stop = edges[band], edges[band + 1]
+            if stop > start:
+                _band(
+                    flux[start:stop],
+                    error[start:stop],
+                    ratio[start:stop],
+                    events.scale[index],
+                    bands[index, band],
+                )
+
+
+@kernel
+def _detections(days: np.ndarray, seen: np.ndarray, out: np.ndarray) -> None:
+    count, spells, first, last = 0, 0, -1, -1
+    for i in range(len(days)):
+        if seen[i]:
+            count += 1
+            spells += first < 0 or last < i - 1
+            first, last = i if first < 0 else first, i
+    out[0], out[1], out[6] = count, count / len(days), spells
+    if count:
+        out[2], out[3], out[4] = days[last] - days[first], -days[first], days[last]
+        out[5] = count / (last - first + 1)
+        out[7] = days[first] - days[first - 1] if first > 0 else np.nan
+        out[8] = days[last + 1] - days[last] if last + 1 < len(days) else np.nan
+
+
+@kernel
+def _signal(days: np.ndarray, snr: np.ndarray, out: np.ndarray) -> None:
+    ordered = sort(snr)
+    centre, second, third, fourth = moments(snr)
+    out[0], out[1], out[2] = np.sqrt(len(snr) * (second + centre * centre)), ordered[-1], ordered[0]
+    out[3], out[4] = quantile(ordered, 0.5), quantile(ordered, 0.75) - quantile(ordered, 0.25)
+    out[5], out[6] = third / second / np.sqrt(second), fourth / second / second
+    memory = night_memory = night_power = far_power = negative = total = mean = square = cube = 0.0
+    far = before = after = 0
+    for i in range(len(snr)):
+        day, power = days[i], snr[i] * snr[i]
+        if i > 0:
+            memory += (snr[i] - centre) * (snr[i - 1] - centre)
+            if day - days[i - 1] < 0.5:
+                night_memory += 2 * snr[i] * snr[i - 1]
+                night_power += power + snr[i - 1] * snr[i - 1]
+        if day < -100 or day > 250:
+            far, far_power = far + 1, far_power + power
+        before += -25 < day < -0.5
+        after += 0.5 < day < 40
+        weight = max(power - _NOISE_POWER, 0.0)
+        negative += weight * (snr[i] < 0)
+        total, mean = total + weight, mean + weight * day
+        square, cube = square + weight * day * day, cube + weight * day * day * day
+    mean, square, cube = mean / total, square / total, cube / total
+    # A signal within one night has a width of 0, and the added day keeps its skewness finite.
+    variance = max(square - mean * mean, 0.0)
+    out[7], out[8], out[9] = memory / (len(snr) * second), night_memory / night_power, far_power / far
+    out[10], out[11] = negative / total, np.sqrt(variance) if total else np.nan
+    out[12] = (cube - 3 * mean * variance - mean * mean * mean) / (variance + 1) ** 1.5
+    out[13], out[14] = before, after
+
+
+@kernel
+def _band(flux: np.ndarray, error: np.ndarray, snr: np.ndarray, scale: float, out: np.ndarray) -> None:
+    scaled, spread = np.zeros(len(flux)), np.zeros(len(flux))
+    for i in range(len(flux)):
+        scaled[i], spread[i] = flux[i] / scale, error[i] / scale
+    level = weighted_mean(scaled, spread)
+    power = powered = chi2 = weights = 0.0
+    for i in range(len(flux)):
+        power, powered = power + snr[i] * snr[i], powered + snr[i] * snr[i] * scaled[i]
+        chi2, weights = chi2 + ((scaled[i] - level) / spread[i]) ** 2, weights + 1 / spread[i] ** 2
+    _, second, third, _ = moments(scaled)
+    out[0], out[1] = powered / power, np.sqrt(max(chi2 - len(flux) + 1, 0.0) / weights)
+    out[2] = third / second / np.sqrt(second)
