@@ -18,7 +18,9 @@ _HOMES = {
     "extract": "features.sets",
     "find_periods": "features.periods",
     #
+    "DistanceAnomaly": "distance.anomaly",
     "DistanceMetricClassifier": "distance.centroid",
+    "LearnedDistanceClassifier": "distance.learned",
     #
     "Model": "models.model",
     "load": "models.model",

@@ -99,7 +99,8 @@ class CentroidModel:
                 code, probabilities[code], distances[code], centre - reach, centre + reach, shares
             )
 
-        return Explanation(values[0], *map(account, leading_pair(probabilities, distances)))
+        first, second = leading_pair(probabilities, distances)
+        return Explanation(values[0], account(first), account(second))
 
     def _by_blocks(
         self, rows: np.ndarray, out: np.ndarray, reduce: Callable[[np.ndarray, int], np.ndarray]

@@ -16,7 +16,7 @@ _COLUMNS_AT_ONCE = 16
 
 
 def class_statistics(sample: Sample, central: str, dispersion: str) -> tuple[np.ndarray, np.ndarray]:
-    """Centres and spreads, each of shape (classes, features), from the finite values. Unknown ones are NaN."""
+    """Centres and spreads of the finite values, each of shape (classes, features). Unknown ones are NaN."""
     X = plain(sample.X)
     centres, spreads = np.full((2, sample.classes, X.shape[1]), np.nan)
     members = [np.flatnonzero(sample.codes == code) for code in range(sample.classes)]

@@ -53,6 +53,15 @@ class TableEstimator(BaseEstimator):
     def _names(self) -> tuple[str, ...]:
         return tuple(getattr(self, "feature_names_in_", (f"x{i}" for i in range(self.n_features_in_))))
 
+    def _column(self, column: int | str) -> int:
+        """The index of a column given by its index or name."""
+        names = self._names()
+        if column in names:
+            return names.index(column)
+        if isinstance(column, int | np.integer) and not isinstance(column, bool) and 0 <= column < len(names):
+            return int(column)
+        raise InputError(f"there is no column {column!r}: give a name, or an index below {len(names)}")
+
 
 class DistanceClassifier(ClassifierMixin, TableEstimator):
     """A classifier that may answer None."""
@@ -61,7 +70,8 @@ class DistanceClassifier(ClassifierMixin, TableEstimator):
         self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None, **options: Any
     ) -> float:
         """The accuracy of `predict(X, **options)`. A row that gets no class counts as wrong."""
-        return float(np.average(self.predict(X, **options) == np.ravel(y), weights=sample_weight))
+        weights = None if sample_weight is None else np.asarray(sample_weight)
+        return float(np.average(self.predict(X, **options) == np.ravel(y), weights=weights))
 
     def explain(self, row: ArrayLike) -> Explanation:
         """Each feature's value, typical ranges, and shares of the distances to the two leading classes.

@@ -48,7 +48,7 @@ class Sample:
         return Sample(self.X[order], codes, weights, self.classes)
 
     def folds(self, count: int) -> Iterator[tuple[np.ndarray, np.ndarray]]:
-        """Stratified (training, held-out) indices of a shuffled sample. A class's only row is never held out."""
+        """Stratified (training, held-out) indices of a shuffled sample. A class's only row stays in."""
         fold = np.where(self.counts()[self.codes] > 1, np.arange(len(self.codes)) % count, -1)
         for held in range(count):
             if (fold == held).any():

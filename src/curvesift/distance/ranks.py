@@ -1,0 +1,67 @@
+"""Features as ranks, so that units, skew and wild values do not matter."""
+
+import numpy as np
+
+from curvesift.compiled import kernel
+from curvesift.distance.metrics import plain
+
+TURN = 2 * np.pi
+
+
+def rank_knots(X: np.ndarray, weights: np.ndarray, count: int) -> np.ndarray:
+    """Each column's weighted quantiles at `count` even steps from least to greatest; NaN if it is empty."""
+    knots = np.full((X.shape[1], count), np.nan)
+    for column in range(X.shape[1]):
+        known = np.isfinite(X[:, column])
+        if known.any():
+            values = X[known, column]
+            order = values.argsort()
+            reached = np.cumsum(weights[known][order])
+            places = np.searchsorted(reached, np.linspace(0, reached[-1], count))
+            knots[column] = values[order[np.minimum(places, len(order) - 1)]]
+    return knots
+
+
+def to_ranks(X: np.ndarray, knots: np.ndarray) -> np.ndarray:
+    """Values as single-precision ranks in [0, 1], linear between the knots. Missing ones are NaN."""
+    ranks = np.empty(X.shape, dtype=np.float32)
+    _fill_ranks(plain(X), plain(knots), ranks)
+    return ranks
+
+
+def from_ranks(ranks: np.ndarray, knots: np.ndarray) -> np.ndarray:
+    """One rank for each feature, back in the feature's units."""
+    steps = np.linspace(0, 1, knots.shape[1])
+    return np.array([np.interp(rank, steps, row) for rank, row in zip(ranks, knots, strict=True)])
+
+
+def wrapped(X: np.ndarray, circular: np.ndarray) -> np.ndarray:
+    """X with the columns flagged as angles brought into [0, 2π)."""
+    if not circular.any():
+        return X
+    X = X.copy()
+    with np.errstate(invalid="ignore"):
+        X[:, circular] %= TURN
+    return X
+
+
+@kernel
+def _fill_ranks(X: np.ndarray, knots: np.ndarray, ranks: np.ndarray) -> None:
+    last = knots.shape[1] - 1
+    for row in range(len(X)):
+        for column in range(X.shape[1]):
+            x = X[row, column]
+            below = reached = 0
+            for knot in range(last + 1):
+                below += knots[column, knot] < x
+                reached += knots[column, knot] <= x
+            if not np.isfinite(x) or np.isnan(knots[column, 0]):
+                place = np.nan
+            elif reached > below:
+                place = (below + reached - 1) / 2
+            elif below == 0 or below > last:
+                place = min(below, last)
+            else:
+                low, high = knots[column, below - 1], knots[column, below]
+                place = below - 1 + (x - low) / (high - low)
+            ranks[row, column] = place / last
