@@ -27,8 +27,14 @@ def feature_set(name: str) -> FeatureSet:
 
 def default_set(curves: LightCurves) -> str:
     """Choose the set that suits the photometry, and say why."""
-    log.info("Using the alerce features.")
-    return "alerce"
+    if curves.photometry.difference:
+        name, reason = "transient", "this is difference photometry"
+    elif np.isfinite(curves.metadata_values("redshift")).any():
+        name, reason = "transient", "there are redshifts"
+    else:
+        name, reason = "variable", "this is total brightness, with no redshifts"
+    log.info(f"Using the {name} features: {reason}.")
+    return name
 
 
 def extract(
@@ -66,6 +72,13 @@ def extract(
 def describe(chosen: FeatureSet, bands: Sequence[str], settings: FeatureSettings) -> list[Feature]:
     """The columns that `feature_values` gives."""
     return [*chosen.describe(bands), *(Feature(name, "", f"Metadata column {name}") for name in settings.use)]
+
+
+def known_features(names: Sequence[str]) -> list[Feature]:
+    """A table's columns as features, with the unit and meaning of any that one of the sets declares."""
+    endings = {name[at + 1 :] for name in names for at, letter in enumerate(name) if letter == "_"}
+    known = {feature.name: feature for one in SET_NAMES for feature in feature_set(one).describe([*endings])}
+    return [known.get(name, Feature(name, "", name)) for name in names]
 
 
 def prepared(curves: LightCurves, chosen: FeatureSet) -> LightCurves:

@@ -1,0 +1,104 @@
+"""Joining labels to objects, and measuring the objects that have one."""
+
+import logging
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from curvesift.curves import LightCurves
+from curvesift.errors import InputError
+from curvesift.features.definition import FeatureSettings
+from curvesift.features.sets import default_set
+from curvesift.io.labels import read_labels
+from curvesift.io.matching import match
+from curvesift.models.fitting import Examples
+from curvesift.models.folds import stratified_folds
+from curvesift.models.inputs import USABLE, Inputs, Source, ids_of, rows_of
+from curvesift.models.model import as_source
+
+log = logging.getLogger(__name__)
+
+_FOLDS = 5
+_MOST_FOLDS = 100
+_MOST_CLASSES = 500
+
+
+@dataclass(frozen=True)
+class Labelled:
+    """The labelled objects, measured. `folds` has the fold of each; `examples.parents` index them."""
+
+    source: Source
+    inputs: Inputs
+    examples: Examples
+    folds: np.ndarray
+
+    @property
+    def ids(self) -> pl.Series:
+        return ids_of(self.source)
+
+
+def labelled(source: Any, labels: Any, features: str | None, settings: FeatureSettings) -> Labelled:
+    """Measure the objects that have a label, counting those on either side that find no match."""
+    source, table = with_labels(as_source(source), read_labels(labels))
+    classes, codes = _encoded(table["label"].to_list())
+    if isinstance(source, LightCurves):
+        inputs = Inputs.of_curves(source, features or default_set(source), settings)
+    elif features or settings.min_period or settings.max_period:
+        raise InputError("the input is already a table of features: leave out --features and the period range")
+    else:
+        inputs = Inputs.of_table(_without_answers(source, table["label"]), settings.use)
+    measured = inputs.measure(source)
+    for reason, count in zip(*np.unique(measured.status[measured.status != USABLE], return_counts=True), strict=True):
+        log.warning(f"{count:,} labelled objects have {reason}: they are not trained on, and score as wrong.")
+    examples = Examples(measured, codes, np.arange(len(codes)), classes, inputs.columns)
+    folds = _given_folds(table["fold"]) if "fold" in table.columns else stratified_folds(codes, _FOLDS)
+    return Labelled(source, inputs, examples, folds)
+
+
+def with_labels(source: Source, labels: pl.DataFrame) -> tuple[Source, pl.DataFrame]:
+    """The objects that have a label, and their rows of `labels`, both in the order of the ids."""
+    ids = ids_of(source)
+    rows = match(ids, labels["object_id"])
+    found = np.flatnonzero(rows >= 0)
+    if not len(found):
+        raise InputError(
+            f"no label matches an object: the labels have ids like {str(labels['object_id'][0])!r},"
+            f" and the objects like {str(ids[0])!r}"
+        )
+    if spare := len(labels) - len(found):
+        log.warning(f"{spare:,} of {len(labels):,} labels match no object.")
+    if unlabelled := len(ids) - len(found):
+        log.warning(f"{unlabelled:,} of {len(ids):,} objects have no label and are left out.")
+    # A fixed order makes the folds and the fit the same however the rows were arranged.
+    found = found[np.argsort(ids.gather(found).to_numpy(), kind="stable")]
+    return rows_of(source, found), pl.DataFrame([column.gather(rows[found]) for column in labels])
+
+
+def _encoded(labels: Sequence[str]) -> tuple[tuple[str, ...], np.ndarray]:
+    classes = sorted(set(labels), key=lambda name: (int(name) if name.isdecimal() else np.inf, name))
+    if not 2 <= len(classes) <= _MOST_CLASSES:
+        raise InputError(
+            f"the labelled objects have {len(classes):,} classes, and 2 to {_MOST_CLASSES} are needed:"
+            " check the column of labels"
+        )
+    code = {name: at for at, name in enumerate(classes)}
+    return tuple(classes), np.array([code[name] for name in labels])
+
+
+def _without_answers(table: pl.DataFrame, labels: pl.Series) -> pl.DataFrame:
+    """Drop any column that is the labels themselves, whatever it is called."""
+    return pl.DataFrame(
+        [c for c in table if c.name == "object_id" or not c.cast(pl.String, strict=False).equals(labels)]
+    )
+
+
+def _given_folds(column: pl.Series) -> np.ndarray:
+    if missing := column.null_count():
+        raise InputError(f"{missing:,} labels have no fold: fill the fold column, or remove it")
+    names, folds = np.unique(column.to_numpy(), return_inverse=True)
+    if not 2 <= len(names) <= _MOST_FOLDS:
+        raise InputError(f"the fold column has {len(names):,} values: give 2 to {_MOST_FOLDS}, or remove it")
+    return folds

@@ -1,0 +1,107 @@
+"""The model file: a zip archive of JSON, NumPy arrays and XGBoost's own format, with no pickle."""
+
+import dataclasses
+import io
+import json
+import os
+import typing
+import zipfile
+import zlib
+from collections.abc import Mapping
+from typing import Any, TypeVar
+
+import numpy as np
+
+from curvesift import __version__
+from curvesift.errors import InputError
+from curvesift.io.writing import atomic_path
+
+FORMAT_VERSION = 1
+_MANIFEST = "model.json"
+_MOST_BYTES = 2**31
+
+Root = TypeVar("Root")
+
+
+def save(root: Any, path: str | os.PathLike[str]) -> None:
+    """Write a tree of dataclasses. The same model always gives the same bytes."""
+    members: dict[str, bytes] = {}
+
+    def encoded(value: Any, name: str) -> Any:
+        if dataclasses.is_dataclass(value):
+            parts = {field.name: getattr(value, field.name) for field in dataclasses.fields(value)}
+            fields = {key: encoded(part, f"{name}/{key}") for key, part in parts.items()}
+            return {"type": type(value).__name__, "fields": fields}
+        if isinstance(value, np.ndarray):
+            np.save(buffer := io.BytesIO(), value, allow_pickle=False)
+            members[f"{name}.npy"] = buffer.getvalue()
+            return {"array": f"{name}.npy"}
+        if isinstance(value, bytes):
+            members[f"{name}.ubj"] = value
+            return {"bytes": f"{name}.ubj"}
+        if isinstance(value, Mapping):
+            return {"mapping": {key: encoded(part, f"{name}/{at}") for at, (key, part) in enumerate(value.items())}}
+        if isinstance(value, tuple | list):
+            return [encoded(part, f"{name}/{at}") for at, part in enumerate(value)]
+        if isinstance(value, float) and not np.isfinite(value):
+            return {"number": str(value)}
+        return value.item() if isinstance(value, np.generic) else value
+
+    manifest = {"format": FORMAT_VERSION, "written_by": f"curvesift {__version__}", "model": encoded(root, "model")}
+    members[_MANIFEST] = json.dumps(manifest, indent=1).encode()
+    with atomic_path(path) as temporary, zipfile.ZipFile(temporary, "w") as archive:
+        for name, content in members.items():
+            archive.writestr(zipfile.ZipInfo(name), content, zipfile.ZIP_DEFLATED)
+
+
+def load(root: type[Root], path: str | os.PathLike[str]) -> Root:
+    """Read what `save` wrote. Only dataclasses that `root`'s annotations lead to are built."""
+    try:
+        with zipfile.ZipFile(path) as archive:
+            if sum(member.file_size for member in archive.infolist()) > _MOST_BYTES:
+                raise InputError(f"{path}: it unpacks to over 2 GB, the limit for a model: check the file")
+            manifest = json.loads(archive.read(_MANIFEST))
+            if manifest["format"] > FORMAT_VERSION:
+                raise InputError(
+                    f"{path}: it has model format {manifest['format']}, and this version reads up to"
+                    f" {FORMAT_VERSION}: upgrade curvesift"
+                )
+            model = _decoded(manifest["model"], archive, _dataclasses_in(root, {}))
+            if not isinstance(model, root):
+                raise TypeError(type(model))
+            return model
+    except InputError:
+        raise
+    except (FileNotFoundError, IsADirectoryError, PermissionError) as error:
+        raise InputError(f"{path}: {error.strerror}: name a file that `curvesift train` wrote") from error
+    except (zipfile.BadZipFile, zlib.error, OSError, EOFError, LookupError, RuntimeError, TypeError, ValueError) as error:
+        raise InputError(f"{path}: it is damaged, or not a curvesift model: copy it or train it again") from error
+
+
+def _decoded(value: Any, archive: zipfile.ZipFile, types: Mapping[str, type]) -> Any:
+    match value:
+        case list():
+            return tuple(_decoded(part, archive, types) for part in value)
+        case {"type": name, "fields": fields}:
+            return types[name](**_decoded({"mapping": fields}, archive, types))
+        case {"mapping": dict(parts)}:
+            return {key: _decoded(part, archive, types) for key, part in parts.items()}
+        case {"array": name}:
+            return np.load(io.BytesIO(archive.read(name)), allow_pickle=False)
+        case {"bytes": name}:
+            return archive.read(name)
+        case {"number": text}:
+            return float(text)
+        case dict():
+            raise ValueError(value)
+    return value
+
+
+def _dataclasses_in(hint: Any, found: dict[str, type]) -> dict[str, type]:
+    inner = typing.get_args(hint)
+    if isinstance(hint, type) and dataclasses.is_dataclass(hint) and hint.__name__ not in found:
+        found[hint.__name__] = hint
+        inner = tuple(typing.get_type_hints(hint).values())
+    for part in inner:
+        _dataclasses_in(part, found)
+    return found

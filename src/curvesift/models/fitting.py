@@ -1,0 +1,112 @@
+"""Fitting a classifier of any kind to measured objects."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any, Self
+
+import numpy as np
+
+from curvesift.errors import InputError
+from curvesift.features.definition import Feature
+from curvesift.models.classifier import Classifier, Forest, Predictor
+from curvesift.models.hosts import possible_classes
+from curvesift.models.inputs import USABLE, Measured
+from curvesift.models.trees import single_precision
+from curvesift.threads import thread_count
+
+KINDS = ("centroid", "distance", "boosted", "forest")
+PRIORS = ("balanced", "training")
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """The choices that shape a fit.
+
+    Attributes
+    ----------
+    prior
+        Whether probabilities assume equally common classes, or the training shares.
+    class_weights
+        Classes that count for more or less than 1, in training and in the log loss.
+    metric
+        For the `centroid` kind.
+    boosting
+        XGBoost parameters that replace the defaults.
+    """
+
+    prior: str = "balanced"
+    class_weights: Mapping[str, float] = field(default_factory=dict)
+    metric: str = "canberra"
+    boosting: Mapping[str, Any] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        if self.prior not in PRIORS:
+            raise InputError(f"no prior is called {self.prior!r}: choose from {', '.join(PRIORS)}")
+        for name, weight in self.class_weights.items():
+            if not 0 < weight < np.inf:
+                raise InputError(f"class {name} has the weight {weight}: give a positive number")
+
+    def weights_of(self, classes: Sequence[str]) -> np.ndarray:
+        return np.array([self.class_weights.get(name, 1.0) for name in classes])
+
+
+@dataclass(frozen=True)
+class Examples:
+    """Labelled rows. `codes` index `classes`; rows that are copies of one object share a parent."""
+
+    measured: Measured
+    codes: np.ndarray
+    parents: np.ndarray
+    classes: tuple[str, ...]
+    columns: tuple[Feature, ...]
+
+    def take(self, rows: np.ndarray) -> Self:
+        return replace(self, measured=self.measured.take(rows), codes=self.codes[rows], parents=self.parents[rows])
+
+    def usable(self) -> Self:
+        """The rows that can have a class, with only the classes found among them."""
+        kept = self.take(self.measured.status == USABLE)
+        present, codes = np.unique(kept.codes, return_inverse=True)
+        if len(present) < 2:
+            raise InputError("fewer than two classes have usable training objects: give more labelled curves")
+        return replace(kept, codes=codes, classes=tuple(self.classes[code] for code in present))
+
+
+def fit_classifier(examples: Examples, kind: str, recipe: Recipe) -> Classifier:
+    """Fit on these examples and nothing else."""
+    examples = examples.usable()
+    sizes = np.bincount(examples.codes)
+    shares = recipe.weights_of(examples.classes) * (sizes if recipe.prior == "training" else 1)
+    # The nearest centroid knows no prior, so it is calibrated for equal classes and scaled afterwards.
+    factors = shares / shares.mean() if kind == "centroid" else np.ones(len(sizes))
+    weights = (shares / factors / sizes)[examples.codes]
+    _, originals = np.unique(examples.parents, return_index=True)
+    return Classifier(
+        kind,
+        examples.classes,
+        _fit_predictor(examples, weights / weights.mean(), kind, recipe),
+        possible_classes(examples.measured.redshift[originals], examples.codes[originals], len(sizes)),
+        factors,
+    )
+
+
+def _fit_predictor(examples: Examples, weights: np.ndarray, kind: str, recipe: Recipe) -> Predictor:
+    X, codes = examples.measured.values, examples.codes
+    if kind == "centroid":
+        from curvesift.distance.centroid import DistanceMetricClassifier
+
+        return DistanceMetricClassifier(recipe.metric).fit(X, codes, weights).fitted_
+    if kind == "distance":
+        from curvesift.distance.learned import LearnedDistanceClassifier
+
+        circular = [at for at, column in enumerate(examples.columns) if column.circular]
+        return LearnedDistanceClassifier(circular=circular).fit(X, codes, weights).fitted_
+    if kind == "boosted":
+        from curvesift.models.boosted import fit_boosted
+
+        return fit_boosted(X, codes, weights, examples.parents, recipe.boosting)
+    from sklearn.ensemble import RandomForestClassifier
+
+    forest = RandomForestClassifier(n_jobs=thread_count(), random_state=0)
+    # scikit-learn sums the values to look for NaN, which must not overflow.
+    return Forest(forest.fit(single_precision(np.clip(X, -1e30, 1e30)), codes, weights))

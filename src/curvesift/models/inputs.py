@@ -1,0 +1,209 @@
+"""What a model was trained on, and turning new curves or tables into the same features."""
+
+import logging
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Self
+
+import numpy as np
+import polars as pl
+
+from curvesift.curves import LightCurves, Photometry
+from curvesift.errors import InputError
+from curvesift.features.definition import Feature, FeatureSet, FeatureSettings
+from curvesift.features.sets import describe, feature_set, feature_values, known_features, prepared
+
+log = logging.getLogger(__name__)
+
+Source = LightCurves | pl.DataFrame
+
+USABLE = "ok"
+TOO_FEW_POINTS = "too few points"
+OTHER_BANDS = "no points in the model's bands"
+NO_FEATURES = "no usable features"
+
+# Answers, bookkeeping, simulation truth and sky position, which would leak or would not carry over.
+_NOT_FEATURES = re.compile(
+    r"object_id|label|class|target|fold|split|known|true_.*|tflux_.*|libid_cadence|hostgal_specz"
+    r"|ra|decl?|gal_[lb]|unnamed: \d+|",
+    re.IGNORECASE,
+)
+
+
+@dataclass(frozen=True)
+class Measured:
+    """Objects as a classifier sees them.
+
+    Attributes
+    ----------
+    values : ndarray of shape (objects, features)
+    redshift : ndarray of shape (objects,)
+        0 if galactic, NaN if unknown.
+    status : ndarray of shape (objects,)
+        "ok", or why the object can have no class.
+    """
+
+    values: np.ndarray
+    redshift: np.ndarray
+    status: np.ndarray
+
+    def take(self, rows: np.ndarray) -> Self:
+        return replace(self, values=self.values[rows], redshift=self.redshift[rows], status=self.status[rows])
+
+
+@dataclass(frozen=True)
+class Inputs:
+    """The features of a model, and the photometry that they came from.
+
+    Attributes
+    ----------
+    columns
+        The features, which may be only some of their set's.
+    feature_set
+        None for a model trained on a table of features.
+    bands, wavelengths
+        `bands` is None for a model that takes any.
+    metadata
+        The metadata columns that were known in training.
+    """
+
+    columns: tuple[Feature, ...]
+    feature_set: str | None = None
+    settings: FeatureSettings = FeatureSettings()  # noqa: RUF009
+    bands: tuple[str, ...] | None = None
+    wavelengths: tuple[float, ...] = ()
+    photometry: Photometry = Photometry()  # noqa: RUF009
+    metadata: tuple[str, ...] = ()
+
+    @classmethod
+    def of_curves(cls, curves: LightCurves, name: str, settings: FeatureSettings) -> Self:
+        chosen = feature_set(name)
+        filled = np.flatnonzero(curves.counts.any(axis=0))
+        bands = tuple(curves.bands[band] for band in filled)
+        wanted = dict.fromkeys(("redshift", *chosen.metadata))
+        return cls(
+            tuple(describe(chosen, bands, settings)),
+            name,
+            settings,
+            bands,
+            tuple(curves.wavelengths[band] for band in filled),
+            curves.photometry,
+            tuple(column for column in wanted if np.isfinite(curves.metadata_values(column)).any()),
+        )
+
+    @classmethod
+    def of_table(cls, table: pl.DataFrame, use: Sequence[str]) -> Self:
+        numeric = [column.name for column in table if column.dtype.is_numeric() or column.dtype == pl.Boolean]
+        if absent := [name for name in use if name not in numeric]:
+            raise InputError(f"the table has no column of numbers called {absent[0]!r}: check --use")
+        names = [name for name in numeric if name in use or not _NOT_FEATURES.fullmatch(name)]
+        if skipped := [name for name in table.columns if name not in {"object_id", *names}]:
+            log.info(f"Not used as features: {_some(skipped)}. --use COLUMN adds one that holds numbers.")
+        if not names:
+            raise InputError("the table has no feature columns: give light curves, or columns of numbers")
+        return cls(tuple(known_features(names)))
+
+    @property
+    def names(self) -> list[str]:
+        return [column.name for column in self.columns]
+
+    def measure(self, source: Source) -> Measured:
+        """The features of each object, in the order of `columns`."""
+        if isinstance(source, pl.DataFrame):
+            return self._measure_table(source)
+        if self.feature_set is None:
+            raise InputError(
+                "the model was trained on a table of features, not on light curves:"
+                " give it such a table, as `curvesift features` writes"
+            )
+        chosen = feature_set(self.feature_set)
+        matched = self.matched(source)
+        curves = prepared(matched, chosen)
+        status = np.full(len(curves), USABLE, dtype=object)
+        status[np.diff(curves.object_offsets) < chosen.fewest_points] = TOO_FEW_POINTS
+        status[(np.diff(matched.object_offsets) == 0) & (np.diff(source.object_offsets) > 0)] = OTHER_BANDS
+        place = {column.name: at for at, column in enumerate(describe(chosen, curves.bands, self.settings))}
+        values = feature_values(curves, chosen, self.settings)[:, [place[name] for name in self.names]]
+        return _measured(values, curves.metadata_values("redshift"), status)
+
+    def matched(self, curves: LightCurves) -> LightCurves:
+        """The curves with the bands and metadata of training, or an error if they cannot stand for them."""
+        if self.feature_set is not None:
+            self._check_brightness(curves.photometry, feature_set(self.feature_set))
+        # A distance modulus follows from a redshift.
+        needed = [name for name in (*self.metadata, *self.settings.use) if name != "distmod"]
+        if absent := [name for name in needed if name not in curves.metadata]:
+            raise InputError(
+                f"the model needs the metadata {', '.join(absent)}: give it with --metadata"
+                " (cells may be empty where it is unknown), or train a model without it"
+            )
+        kept = {*self.metadata, *self.settings.use}
+        curves = replace(curves, metadata={k: v for k, v in curves.metadata.items() if k in kept})
+        if self.bands is None:
+            return curves
+        points = dict(zip(curves.bands, curves.counts.sum(axis=0).tolist(), strict=True))
+        if others := {band: count for band, count in points.items() if band not in self.bands and count}:
+            message = f"the model was trained on the bands {', '.join(self.bands)}, not {', '.join(others)}"
+            mend = f"if they are the same filter, say so with --band {next(iter(others))}={self.bands[0]}"
+            if not set(points) & set(self.bands):
+                raise InputError(f"{message}: {mend}")
+            log.warning(f"Left out {sum(others.values()):,} points: {message}; {mend}.")
+        return curves.with_bands(self.bands, self.wavelengths)
+
+    def _check_brightness(self, given: Photometry, chosen: FeatureSet) -> None:
+        trained = self.photometry
+        total = given if trained.difference else trained
+        # A transient's plain magnitudes are its difference magnitudes.
+        alike = total.kind == "magnitude" and chosen.brightness == "flux"
+        if given.difference != trained.difference and not alike:
+            words = {True: "difference", False: "total"}
+            raise InputError(
+                f"the model was trained on {words[trained.difference]} photometry, but these curves are"
+                f" {words[given.difference]}: use a model trained on the same kind"
+            )
+        if chosen.needs_zero_point and _calibrated(trained) and not _calibrated(given):
+            raise InputError("the zero point of these fluxes is unknown, and the model needs it: give --zero-point")
+        if chosen.needs_zero_point and _calibrated(given) and not _calibrated(trained):
+            raise InputError(
+                "the model was trained on fluxes of unknown zero point, so these curves cannot be converted"
+                " to them: train it again with --zero-point"
+            )
+
+    def _measure_table(self, table: pl.DataFrame) -> Measured:
+        if absent := [name for name in self.names if name not in table.columns]:
+            raise InputError(f"the table lacks the model's features {_some(absent)}: give it all of them")
+        values = np.column_stack([_numbers(table[name]) for name in self.names])
+        values[np.isinf(values)] = np.nan
+        redshift = _numbers(table["redshift"]) if "redshift" in self.names else np.full(len(table), np.nan)
+        return _measured(values, redshift, np.full(len(table), USABLE, dtype=object))
+
+
+def ids_of(source: Source) -> pl.Series:
+    return (source.ids if isinstance(source, LightCurves) else source["object_id"]).alias("object_id")
+
+
+def rows_of(source: Source, positions: np.ndarray) -> Source:
+    """The objects at these positions."""
+    if isinstance(source, LightCurves):
+        return source.take(positions)
+    return pl.DataFrame([column.gather(positions) for column in source])
+
+
+def _measured(values: np.ndarray, redshift: np.ndarray, status: np.ndarray) -> Measured:
+    status[(status == USABLE) & np.isnan(values).all(axis=1)] = NO_FEATURES
+    return Measured(np.ascontiguousarray(values), redshift, status)
+
+
+def _numbers(column: pl.Series) -> np.ndarray:
+    if column.dtype == pl.String and column.null_count() < len(column):
+        raise InputError(f"the feature {column.name!r} holds text: it must be numbers, or empty where unknown")
+    return column.cast(pl.Float64).to_numpy()
+
+
+def _calibrated(photometry: Photometry) -> bool:
+    return photometry.kind == "magnitude" or photometry.zero_point is not None
+
+
+def _some(names: Sequence[str]) -> str:
+    return ", ".join(names[:6]) + (f" and {len(names) - 6} more" if len(names) > 6 else "")

@@ -1,0 +1,112 @@
+"""The trained model: its features, its classifier and where it came from."""
+
+import os
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from curvesift.curves import LightCurves
+from curvesift.distance.anomaly_model import AnomalyModel
+from curvesift.errors import InputError
+from curvesift.io.reading import read_input
+from curvesift.models import archive
+from curvesift.models.classifier import Classifier, Forest
+from curvesift.models.inputs import NO_FEATURES, USABLE, Inputs, Measured, Source, ids_of
+
+UNFAMILIAR = "unfamiliar"
+
+
+@dataclass(frozen=True, repr=False)
+class Model:
+    """What `curvesift.train` makes and `curvesift.load` opens.
+
+    Attributes
+    ----------
+    inputs
+        The feature set, its settings, the bands and the metadata of training.
+    unfamiliar_above
+        The anomaly score past which an object's status is "unfamiliar".
+    prior : {"balanced", "training"}
+    class_sizes
+        Training objects in each class.
+    scores
+        Cross-validated: `macro_f1`, `weighted_f1`, `accuracy`, `mean_recall` and `log_loss`.
+    """
+
+    inputs: Inputs
+    classifier: Classifier
+    anomaly: AnomalyModel
+    unfamiliar_above: float = 0.995
+    prior: str = "balanced"
+    class_sizes: Mapping[str, int] = field(default_factory=dict)
+    scores: Mapping[str, float] = field(default_factory=dict)
+
+    @property
+    def kind(self) -> str:
+        return self.classifier.kind
+
+    @property
+    def classes(self) -> tuple[str, ...]:
+        return self.classifier.classes
+
+    def __repr__(self) -> str:
+        features = f"{len(self.inputs.columns)} {self.inputs.feature_set or 'given'} features"
+        return f"<Model: {self.kind}, {features}, classes {', '.join(self.classes)}>"
+
+    def classify(self, source: Any) -> pl.DataFrame:
+        """Give every object a class, or the reason why it has none.
+
+        Parameters
+        ----------
+        source
+            `LightCurves`, a table of the model's features, or anything that `curvesift.read` takes.
+
+        Returns
+        -------
+        polars.DataFrame
+            `object_id`, `class`, `p_<class>` for each class, `anomaly` (the share of training objects that
+            are less odd) and `status` ("ok", "unfamiliar", or why the class is null).
+        """
+        source = as_source(source)
+        return self.predictions(ids_of(source), self.inputs.measure(source))
+
+    def predictions(self, ids: pl.Series, measured: Measured) -> pl.DataFrame:
+        """The table of `classify`, for objects that are already measured."""
+        probabilities = self.classifier.probabilities(measured)
+        answered = ~np.isnan(probabilities[:, 0])
+        anomaly = np.full(len(ids), np.nan)
+        if answered.any():
+            anomaly[answered] = self.anomaly.share(measured.values[answered])
+        status = measured.status.copy()
+        status[~answered & (status == USABLE)] = NO_FEATURES
+        status[anomaly > self.unfamiliar_above] = UNFAMILIAR
+        best = np.where(answered, probabilities.argmax(axis=1), len(self.classes))
+        numbers = {f"p_{name}": column for name, column in zip(self.classes, probabilities.T.copy(), strict=True)}
+        return pl.DataFrame(
+            [
+                ids,
+                pl.Series("class", [*self.classes, None], pl.String).gather(best),
+                *(pl.Series(name, column, nan_to_null=True) for name, column in numbers.items()),
+                pl.Series("anomaly", anomaly, nan_to_null=True),
+                pl.Series("status", status.tolist(), pl.String),
+            ]
+        )
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write the model file, whole or not at all."""
+        if isinstance(self.classifier.predictor, Forest):
+            raise InputError("a forest is only for comparison and cannot be saved: choose another --model")
+        archive.save(self, path)
+
+
+def load(path: str | os.PathLike[str]) -> Model:
+    """Open a model file."""
+    return archive.load(Model, path)
+
+
+def as_source(source: Any) -> Source:
+    """Light curves or a table of features, read first if need be."""
+    return source if isinstance(source, LightCurves) else read_input(source)
