@@ -47,6 +47,7 @@ class Evaluation:
     """Kinds of classifier on the same folds. `chosen` is the kind that `auto` would keep, if asked for."""
 
     data: Labelled
+    recipe: Recipe
     results: Mapping[str, CrossValidation]
     chosen: str | None = None
 
@@ -79,19 +80,34 @@ def evaluate(
 ) -> Evaluation:
     """Cross-validate one or more kinds of model, on the labels' `fold` column or on five stratified folds.
 
-    The parameters are those of `curvesift.train`, except that `model` may name several kinds.
+    Parameters
+    ----------
+    source
+        `LightCurves`, a table of features, or anything that `curvesift.read` takes.
+    labels
+        A path or frame with ids and classes, or a dict of id to class.
+    features : {"alerce", "aggregates", "variable", "transient"}, optional
+        The default suits the photometry.
+    model : {"auto", "centroid", "distance", "boosted", "forest"}, or several of them
+        `auto` keeps `distance` if it is within one standard deviation of `boosted`.
+    prior : {"balanced", "training"}
+        Whether probabilities assume equally common classes, or the training shares.
+    class_weights
+        Classes that count for more or less than 1, in training and in the log loss.
+    metric
+        For `centroid`.
+    min_period, max_period
+        The range of the period search, in days.
+    use
+        Metadata columns to add as features.
     """
-    kinds = checked_kinds([model] if isinstance(model, str) else model)
-    recipe = Recipe(prior, {str(name): weight for name, weight in (class_weights or {}).items()}, metric)
-    data = labelled(source, labels, features, FeatureSettings(min_period, max_period, tuple(use)))
-    return compare(data, kinds, recipe)
-
-
-def checked_kinds(kinds: Sequence[str]) -> Sequence[str]:
+    kinds = [model] if isinstance(model, str) else model
     for kind in kinds:
         if kind not in (*KINDS, "auto"):
             raise InputError(f"no kind of model is called {kind!r}: choose from {', '.join(KINDS)}, auto")
-    return kinds
+    recipe = Recipe(prior, {str(name): weight for name, weight in (class_weights or {}).items()}, metric)
+    data = labelled(source, labels, features, FeatureSettings(min_period, max_period, tuple(use)))
+    return compare(data, kinds, recipe)
 
 
 def compare(data: Labelled, kinds: Sequence[str], recipe: Recipe) -> Evaluation:
@@ -100,7 +116,7 @@ def compare(data: Labelled, kinds: Sequence[str], recipe: Recipe) -> Evaluation:
         raise InputError(f"no labelled object has the class {unknown[0]!r}: check --class-weight")
     fitted = dict.fromkeys(one for kind in kinds for one in (AUTO_KINDS if kind == "auto" else [kind]))
     results = {kind: cross_validate(data, kind, recipe) for kind in fitted}
-    return Evaluation(data, results, _choose(results) if "auto" in kinds else None)
+    return Evaluation(data, recipe, results, _choose(results) if "auto" in kinds else None)
 
 
 def cross_validate(data: Labelled, kind: str, recipe: Recipe) -> CrossValidation:
@@ -114,7 +130,9 @@ def cross_validate(data: Labelled, kind: str, recipe: Recipe) -> CrossValidation
             classifier = fit_classifier(examples.take(data.folds[examples.parents] != fold), kind, recipe)
             measured = examples.measured.take(held)
             found = classifier.probabilities(measured)
-            probabilities[np.ix_(held, [examples.classes.index(name) for name in classifier.classes])] = found
+            probabilities[held[:, None], [examples.classes.index(name) for name in classifier.classes]] = (
+                found
+            )
             probabilities[held[np.isnan(found[:, 0])]] = np.nan
             fold_scores.append(Scores.of(examples.codes[held], probabilities[held], weights))
             importance.append(classifier.importance(measured))
@@ -128,7 +146,7 @@ def _choose(results: Mapping[str, CrossValidation]) -> str:
     spread = results["boosted"].spread("macro_f1")
     chosen = "distance" if distance >= boosted - spread else "boosted"
     log.info(
-        f"Chose {chosen}: macro-F1 is {distance:.3f} for distance and {boosted:.3f} ± {spread:.3f} for boosted,"
-        " and distance, which is easier to read, is kept when it is within one standard deviation."
+        f"Chose {chosen}: macro-F1 is {distance:.3f} for distance and {boosted:.3f} ± {spread:.3f} for"
+        " boosted. Distance is easier to read, so it is kept when it is within one standard deviation."
     )
     return chosen

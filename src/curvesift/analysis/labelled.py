@@ -47,11 +47,15 @@ def labelled(source: Any, labels: Any, features: str | None, settings: FeatureSe
     if isinstance(source, LightCurves):
         inputs = Inputs.of_curves(source, features or default_set(source), settings)
     elif features or settings.min_period or settings.max_period:
-        raise InputError("the input is already a table of features: leave out --features and the period range")
+        raise InputError(
+            "the input is already a table of features: leave out --features and the period range"
+        )
     else:
         inputs = Inputs.of_table(_without_answers(source, table["label"]), settings.use)
     measured = inputs.measure(source)
-    for reason, count in zip(*np.unique(measured.status[measured.status != USABLE], return_counts=True), strict=True):
+    for reason, count in zip(
+        *np.unique(measured.status[measured.status != USABLE], return_counts=True), strict=True
+    ):
         log.warning(f"{count:,} labelled objects have {reason}: they are not trained on, and score as wrong.")
     examples = Examples(measured, codes, np.arange(len(codes)), classes, inputs.columns)
     folds = _given_folds(table["fold"]) if "fold" in table.columns else stratified_folds(codes, _FOLDS)

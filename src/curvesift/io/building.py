@@ -215,7 +215,7 @@ def from_arrays(
     error: Values,
     *,
     detected: Values | None = None,
-    photometry: Photometry = Photometry(),  # noqa: B008 (it is frozen)
+    photometry: Photometry = Photometry(),
     metadata: Mapping[str, Values] | None = None,
     bands: BandChoices | None = None,
 ) -> LightCurves:

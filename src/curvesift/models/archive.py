@@ -40,14 +40,22 @@ def save(root: Any, path: str | os.PathLike[str]) -> None:
             members[f"{name}.ubj"] = value
             return {"bytes": f"{name}.ubj"}
         if isinstance(value, Mapping):
-            return {"mapping": {key: encoded(part, f"{name}/{at}") for at, (key, part) in enumerate(value.items())}}
+            return {
+                "mapping": {
+                    key: encoded(part, f"{name}/{at}") for at, (key, part) in enumerate(value.items())
+                }
+            }
         if isinstance(value, tuple | list):
             return [encoded(part, f"{name}/{at}") for at, part in enumerate(value)]
         if isinstance(value, float) and not np.isfinite(value):
             return {"number": str(value)}
         return value.item() if isinstance(value, np.generic) else value
 
-    manifest = {"format": FORMAT_VERSION, "written_by": f"curvesift {__version__}", "model": encoded(root, "model")}
+    manifest = {
+        "format": FORMAT_VERSION,
+        "written_by": f"curvesift {__version__}",
+        "model": encoded(root, "model"),
+    }
     members[_MANIFEST] = json.dumps(manifest, indent=1).encode()
     with atomic_path(path) as temporary, zipfile.ZipFile(temporary, "w") as archive:
         for name, content in members.items():
@@ -74,8 +82,19 @@ def load(root: type[Root], path: str | os.PathLike[str]) -> Root:
         raise
     except (FileNotFoundError, IsADirectoryError, PermissionError) as error:
         raise InputError(f"{path}: {error.strerror}: name a file that `curvesift train` wrote") from error
-    except (zipfile.BadZipFile, zlib.error, OSError, EOFError, LookupError, RuntimeError, TypeError, ValueError) as error:
-        raise InputError(f"{path}: it is damaged, or not a curvesift model: copy it or train it again") from error
+    except (
+        zipfile.BadZipFile,
+        zlib.error,
+        OSError,
+        EOFError,
+        LookupError,
+        RuntimeError,
+        TypeError,
+        ValueError,
+    ) as error:
+        raise InputError(
+            f"{path}: it is damaged, or not a curvesift model: copy it or train it again"
+        ) from error
 
 
 def _decoded(value: Any, archive: zipfile.ZipFile, types: Mapping[str, type]) -> Any:

@@ -56,7 +56,12 @@ def fit_boosted(
         inner = matrix(~held)
         check = matrix(held, inner)
         trial = xgboost.train(
-            parameters, inner, rounds, evals=[(check, "held")], early_stopping_rounds=_PATIENCE, verbose_eval=False
+            parameters,
+            inner,
+            rounds,
+            evals=[(check, "held")],
+            early_stopping_rounds=_PATIENCE,
+            verbose_eval=False,
         )
         rounds = trial.best_iteration + 1
         margins = trial[:rounds].inplace_predict(rows[held], predict_type="margin")
@@ -69,7 +74,8 @@ def fit_boosted(
 def flattened(booster: xgboost.Booster, sharpness: float) -> BoostedTrees:
     """XGBoost's trees as flat arrays, each numbered breadth first."""
     learner = json.loads(booster.save_raw("json"))["learner"]
-    roots, depths, nodes = [], [], []
+    roots, depths = [], []
+    nodes: list[tuple[int, float, int, bool, float]] = []
     importance = np.zeros(booster.num_features())
     for tree in learner["gradient_booster"]["model"]["trees"]:
         root, waiting = len(nodes), [(0, 0)]
@@ -83,16 +89,15 @@ def flattened(booster: xgboost.Booster, sharpness: float) -> BoostedTrees:
             importance[feature] += tree["loss_changes"][node]
         roots.append(root)
         depths.append(waiting[-1][1])
-    types = (np.uint32, np.float32, np.uint32, np.bool_, np.float32)
-    feature, threshold, left, missing_right, leaf = map(np.array, zip(*nodes, strict=True), types)
+    feature, threshold, left, missing_right, leaf = zip(*nodes, strict=True)
     return BoostedTrees(
         np.array(roots, np.uint32),
         np.array(depths, np.uint32),
-        feature,
-        threshold,
-        left,
-        missing_right,
-        leaf,
+        np.array(feature, np.uint32),
+        np.array(threshold, np.float32),
+        np.array(left, np.uint32),
+        np.array(missing_right),
+        np.array(leaf, np.float32),
         np.array(json.loads(learner["learner_model_param"]["base_score"]), np.float64),
         sharpness,
         importance / (importance.sum() or 1),

@@ -61,7 +61,9 @@ class Examples:
     columns: tuple[Feature, ...]
 
     def take(self, rows: np.ndarray) -> Self:
-        return replace(self, measured=self.measured.take(rows), codes=self.codes[rows], parents=self.parents[rows])
+        return replace(
+            self, measured=self.measured.take(rows), codes=self.codes[rows], parents=self.parents[rows]
+        )
 
     def usable(self) -> Self:
         """The rows that can have a class, with only the classes found among them."""

@@ -70,10 +70,10 @@ class Inputs:
 
     columns: tuple[Feature, ...]
     feature_set: str | None = None
-    settings: FeatureSettings = FeatureSettings()  # noqa: RUF009
+    settings: FeatureSettings = FeatureSettings()
     bands: tuple[str, ...] | None = None
     wavelengths: tuple[float, ...] = ()
-    photometry: Photometry = Photometry()  # noqa: RUF009
+    photometry: Photometry = Photometry()
     metadata: tuple[str, ...] = ()
 
     @classmethod
@@ -163,7 +163,9 @@ class Inputs:
                 f" {words[given.difference]}: use a model trained on the same kind"
             )
         if chosen.needs_zero_point and _calibrated(trained) and not _calibrated(given):
-            raise InputError("the zero point of these fluxes is unknown, and the model needs it: give --zero-point")
+            raise InputError(
+                "the zero point of these fluxes is unknown, and the model needs it: give --zero-point"
+            )
         if chosen.needs_zero_point and _calibrated(given) and not _calibrated(trained):
             raise InputError(
                 "the model was trained on fluxes of unknown zero point, so these curves cannot be converted"
@@ -197,7 +199,9 @@ def _measured(values: np.ndarray, redshift: np.ndarray, status: np.ndarray) -> M
 
 def _numbers(column: pl.Series) -> np.ndarray:
     if column.dtype == pl.String and column.null_count() < len(column):
-        raise InputError(f"the feature {column.name!r} holds text: it must be numbers, or empty where unknown")
+        raise InputError(
+            f"the feature {column.name!r} holds text: it must be numbers, or empty where unknown"
+        )
     return column.cast(pl.Float64).to_numpy()
 
 

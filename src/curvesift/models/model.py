@@ -84,7 +84,9 @@ class Model:
         status[~answered & (status == USABLE)] = NO_FEATURES
         status[anomaly > self.unfamiliar_above] = UNFAMILIAR
         best = np.where(answered, probabilities.argmax(axis=1), len(self.classes))
-        numbers = {f"p_{name}": column for name, column in zip(self.classes, probabilities.T.copy(), strict=True)}
+        numbers = {
+            f"p_{name}": column for name, column in zip(self.classes, probabilities.T.copy(), strict=True)
+        }
         return pl.DataFrame(
             [
                 ids,

@@ -47,7 +47,15 @@ class BoostedTrees:
     def margins(self, X: np.ndarray) -> np.ndarray:
         """The sum of the trees, of shape (rows, classes)."""
         rows, out = single_precision(X), np.tile(self.base, (len(X), 1))
-        nodes = (self.roots, self.depths, self.feature, self.threshold, self.left, self.missing_right, self.leaf)
+        nodes = (
+            self.roots,
+            self.depths,
+            self.feature,
+            self.threshold,
+            self.left,
+            self.missing_right,
+            self.leaf,
+        )
         over_ranges(lambda start, stop: _add_trees(rows[start:stop], *nodes, out[start:stop]), len(rows), 256)
         return out
 
@@ -94,7 +102,9 @@ def _add_trees(
                 for i in range(len(block)):
                     node = nodes[i]
                     value = block[i, feature[node]]
-                    nodes[i] = left[node] + ((value >= threshold[node]) | (np.isnan(value) & missing_right[node]))
+                    nodes[i] = left[node] + (
+                        (value >= threshold[node]) | (np.isnan(value) & missing_right[node])
+                    )
             column = np.uint64(tree % out.shape[1])
             for i in range(len(block)):
                 totals[i, column] += leaf[nodes[i]]

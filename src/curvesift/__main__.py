@@ -1,0 +1,5 @@
+"""`python -m curvesift`."""
+
+from curvesift.cli.main import main
+
+main()

@@ -1,0 +1,41 @@
+"""The demo: the whole path on a simulated survey."""
+
+import logging
+from pathlib import Path
+from typing import Annotated
+
+from cyclopts import Parameter
+
+log = logging.getLogger(__name__)
+
+_TRAINING_STARS, _UNSEEN_STARS = 350, 210
+
+
+def demo(*, output: Annotated[Path, Parameter(alias="-o")] = Path("curvesift-demo")) -> None:
+    """Simulate a survey, train on it, and classify stars that the model has not seen.
+
+    Parameters
+    ----------
+    output
+        The folder for the curves, labels, model and classes.
+    """
+    from curvesift.analysis.training import train
+    from curvesift.io.writing import write_curves, write_table
+    from curvesift.simulate import variable_stars
+
+    known, unseen = variable_stars(_TRAINING_STARS, seed=1), variable_stars(_UNSEEN_STARS, seed=2)
+    write_curves(known.curves, output / "training.csv")
+    write_table(known.labels, output / "labels.csv")
+    write_curves(unseen.curves, output / "unseen.csv")
+    log.info(
+        f"Simulated {_TRAINING_STARS} labelled stars and {_UNSEEN_STARS} more. The first run compiles, once."
+    )
+
+    model = train(known.curves, known.labels, model="distance")
+    model.save(output / "demo.curvesift")
+    classes = model.classify(unseen.curves)
+    write_table(classes, output / "classes.csv")
+    right = int((classes["class"] == unseen.labels["label"]).sum())
+    print(f"Cross-validated macro-F1 on the simulated training stars: {model.scores['macro_f1']:.3f}")
+    print(f"Accuracy on unseen simulated stars: {right / _UNSEEN_STARS:.3f} ({right} of {_UNSEEN_STARS})")
+    print(f"The curves, the model and the classes are in {output}")

@@ -1,0 +1,144 @@
+"""The commands that learn from labels: train and evaluate."""
+
+import json
+import logging
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+from cyclopts import Parameter
+
+from curvesift.cli.console import print_table
+from curvesift.cli.options import Extracting, Inputs, Json, LabelColumn, Labels, Reading, Repeated, pairs
+from curvesift.errors import InputError
+
+if TYPE_CHECKING:
+    from curvesift.analysis.evaluation import Evaluation
+
+log = logging.getLogger(__name__)
+
+_FEATURES_PRINTED = 10
+
+
+@Parameter(name="*", group="Learning")
+@dataclass(frozen=True)
+class Learning:
+    """How a model is fitted.
+
+    Parameters
+    ----------
+    prior
+        balanced or training: whether probabilities assume equally common classes, or the training shares.
+    class_weight
+        Weigh a class in training and in the log loss, as in 15=2. Repeatable.
+    metric
+        The centroid model's metric.
+    """
+
+    labels: Labels
+    label_column: LabelColumn = None
+    prior: str = "balanced"
+    class_weight: Repeated = ()
+    metric: str = "canberra"
+
+    def keywords(self) -> dict[str, Any]:
+        """As `curvesift.evaluate` takes them."""
+        from curvesift.io.labels import read_labels
+
+        texts = pairs(self.class_weight, "--class-weight", "15=2")
+        try:
+            weights = {name: float(text) for name, text in texts.items()}
+        except ValueError as error:
+            raise InputError("--class-weight takes a class and a number, as in 15=2") from error
+        labels = read_labels(self.labels, self.label_column)
+        return {"labels": labels, "prior": self.prior, "class_weights": weights, "metric": self.metric}
+
+
+def train(
+    inputs: Inputs,
+    /,
+    *,
+    output: Annotated[Path, Parameter(alias="-o")],
+    learning: Learning,
+    model: str = "auto",
+    reading: Reading = Reading(),
+    extracting: Extracting = Extracting(),
+) -> None:
+    """Train a model on labelled objects, and print its cross-validated scores.
+
+    Parameters
+    ----------
+    output
+        The model file to write.
+    model
+        centroid, distance, boosted, or auto: distance, unless boosted is clearly better.
+    """
+    from curvesift.analysis.training import final_model
+    from curvesift.io.writing import atomic_path
+
+    if model == "forest":
+        raise InputError("a forest is only for comparison and is not saved: use it with evaluate")
+    # Claim the place first, so that a path that cannot be written fails before the work.
+    with atomic_path(output) as temporary:
+        evaluation = _evaluated(inputs, (model,), learning, reading, extracting)
+        trained = final_model(evaluation)
+        trained.save(temporary)
+    print_evaluation(evaluation)
+    log.info(f"Wrote a {trained.kind} model of {len(trained.classes)} classes to {output}.")
+
+
+def evaluate(
+    inputs: Inputs,
+    /,
+    *,
+    learning: Learning,
+    model: Repeated = ("auto",),
+    as_json: Json = False,
+    reading: Reading = Reading(),
+    extracting: Extracting = Extracting(),
+) -> None:
+    """Score kinds of model on the same folds.
+
+    Parameters
+    ----------
+    model
+        centroid, distance, boosted, forest or auto (the default). Repeatable.
+    """
+    evaluation = _evaluated(inputs, model, learning, reading, extracting)
+    if as_json:
+        print(json.dumps(evaluation.summary(), indent=2))
+    else:
+        print_evaluation(evaluation)
+
+
+def _evaluated(
+    inputs: list[str], kinds: tuple[str, ...], learning: Learning, reading: Reading, extracting: Extracting
+) -> "Evaluation":
+    from curvesift.analysis import evaluation
+    from curvesift.io.reading import read_input
+
+    options = learning.keywords() | extracting.keywords()
+    return evaluation.evaluate(read_input(inputs, **reading.keywords()), model=kinds, **options)
+
+
+def print_evaluation(evaluation: "Evaluation") -> None:
+    """The scores of every kind, then the classes, confusion and features of the chosen or best one."""
+    summary = {kind: result.scores.summary() for kind, result in evaluation.results.items()}
+    kind = evaluation.chosen or max(summary, key=lambda kind: summary[kind]["macro_f1"])
+    print(f"Out-of-fold scores of {len(evaluation.data.ids):,} objects\n")
+    print_table(("model", *summary[kind]), [(name, *scores.values()) for name, scores in summary.items()])
+
+    scores, classes = evaluation.results[kind].scores, evaluation.classes
+    print(f"\nEach class with {kind}; on the right, how many were called each class\n")
+    columns = zip(classes, scores.precision, scores.recall, scores.f1, scores.confusion, strict=True)
+    rows = [(*row[:-1], *row[-1]) for row in columns]
+    print_table(("class", "precision", "recall", "f1", *classes, "(none)"), rows)
+
+    importance = evaluation.results[kind].importance.mean(axis=0)
+    features = evaluation.data.inputs.columns
+    print("\nThe features that matter most\n")
+    best = importance.argsort()[::-1][:_FEATURES_PRINTED]
+    print_table(
+        ("feature", "share", "meaning"),
+        [(features[i].name, importance[i], features[i].meaning) for i in best],
+    )

@@ -1,0 +1,70 @@
+"""The `curvesift` command. Each command imports its machinery when it runs, so that help is quick."""
+
+import sys
+from collections.abc import Callable
+from typing import Annotated
+
+from cyclopts import App, CycloptsError, Parameter
+
+from curvesift import __version__
+from curvesift.cli import applying, demo, learning
+from curvesift.cli.console import reporting, say
+from curvesift.errors import InputError
+from curvesift.threads import set_threads
+
+COMMANDS: tuple[Callable[..., int | None], ...] = (
+    demo.demo,
+    applying.convert,
+    applying.periods,
+    applying.features,
+    learning.train,
+    applying.classify,
+    learning.evaluate,
+)
+
+app = App(
+    name="curvesift",
+    help="Classify astronomical light curves: photometry in; classes, probabilities and reasons out.",
+    version=__version__,
+    help_format="plaintext",
+    default_parameter=Parameter(negative=()),
+    print_error=False,
+    exit_on_error=False,
+    suppress_keyboard_interrupt=False,
+    result_action="return_value",
+)
+for place, command in enumerate(COMMANDS):
+    app.command(command, sort_key=place)
+
+
+@app.meta.default
+def _with_common_options(
+    *tokens: Annotated[str, Parameter(show=False, allow_leading_hyphen=True)],
+    threads: Annotated[
+        int | None, Parameter(help="Threads for all the work. The default is every core.")
+    ] = None,
+    quiet: Annotated[bool, Parameter(help="Print only warnings and errors.")] = False,
+) -> int | None:
+    if threads is not None:
+        set_threads(threads)
+    with reporting(quiet):
+        return app(tokens)
+
+
+def run(arguments: list[str]) -> int:
+    """Run a command line and return its exit status: 2 for bad input."""
+    try:
+        return app.meta(arguments) or 0
+    except (InputError, CycloptsError) as error:
+        say(f"error: {' '.join(str(error).split())}")
+        return 2
+    except OSError as error:
+        say(f"error: {error}")
+        return 1
+    except KeyboardInterrupt:
+        say("Stopped.")
+        return 130
+
+
+def main() -> None:
+    sys.exit(run(sys.argv[1:]))

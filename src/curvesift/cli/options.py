@@ -1,0 +1,100 @@
+"""Options that several commands share."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Annotated, Any
+
+from cyclopts import Parameter
+
+from curvesift.errors import InputError
+
+Inputs = Annotated[list[str], Parameter(name="INPUT", help="Files, folders or globs.")]
+Table = Annotated[Path, Parameter(alias="-o", help="The table to write: .csv, .csv.gz or .parquet.")]
+Json = Annotated[bool, Parameter(name="--json", help="Print the scores as JSON.", show_default=False)]
+Repeated = Annotated[tuple[str, ...], Parameter(show_default=False)]
+
+
+def pairs(values: tuple[str, ...], option: str, example: str) -> dict[str, str]:
+    """The repeats of an option of the form NAME=VALUE."""
+    found = {}
+    for text in values:
+        name, _, value = text.rpartition("=")
+        if not name or not value:
+            raise InputError(f"{option} {text} is not of the form {option} {example}")
+        found[name] = value
+    return found
+
+
+@Parameter(name="*", group="Reading")
+@dataclass(frozen=True)
+class Reading:
+    """How the input is read.
+
+    Parameters
+    ----------
+    metadata
+        A table with a row per object: redshift, reddening and so on.
+    column
+        Name a column that is not recognised, as in time=hjd. Repeatable.
+    band
+        Rename a band (R=r) or give its wavelength in ångströms (X=6200). Repeatable.
+    zero_point
+        The magnitude of a flux of 1, where the file does not say.
+    """
+
+    metadata: Path | None = None
+    column: Repeated = ()
+    band: Repeated = ()
+    zero_point: float | None = None
+
+    def keywords(self) -> dict[str, Any]:
+        """As `curvesift.read` takes them."""
+        return {
+            "metadata": self.metadata,
+            "columns": pairs(self.column, "--column", "time=hjd"),
+            "bands": pairs(self.band, "--band", "R=r or X=6200"),
+            "zero_point": self.zero_point,
+        }
+
+
+@Parameter(name="*", group="Features")
+@dataclass(frozen=True)
+class Searching:
+    """The range of the period search.
+
+    Parameters
+    ----------
+    min_period
+        The shortest period to search, in days. The default suits each object.
+    max_period
+        The longest period to search, in days.
+    """
+
+    min_period: float | None = None
+    max_period: float | None = None
+
+
+@Parameter(name="*", group="Features")
+@dataclass(frozen=True)
+class Extracting:
+    """Which features are computed.
+
+    Parameters
+    ----------
+    features
+        alerce, aggregates, variable or transient. The default suits the photometry.
+    use
+        A metadata column to add as a feature. Repeatable.
+    """
+
+    features: str | None = None
+    use: Repeated = ()
+    searching: Searching = Searching()
+
+    def keywords(self) -> dict[str, Any]:
+        """As `curvesift.extract` takes them."""
+        return {"features": self.features, "use": self.use, **vars(self.searching)}
+
+
+Labels = Annotated[Path, Parameter(help="A table of ids and classes.")]
+LabelColumn = Annotated[str | None, Parameter(help="The column of classes, if not label, class or target.")]
