@@ -6,6 +6,7 @@ import numpy as np
 
 from curvesift.analysis.evaluation import Evaluation, evaluate
 from curvesift.distance.anomaly import DistanceAnomaly
+from curvesift.distance.learning import typical_range
 from curvesift.models.fitting import fit_classifier
 from curvesift.models.model import Model
 from curvesift.progress import track
@@ -30,6 +31,7 @@ def final_model(evaluation: Evaluation) -> Model:
         advance(1)
     _, originals = np.unique(examples.parents, return_index=True)
     sizes = np.bincount(examples.codes[originals]).tolist()
+    rows, circular = examples.measured.values, np.array([column.circular for column in examples.columns])
     return Model(
         evaluation.data.inputs,
         classifier,
@@ -37,4 +39,5 @@ def final_model(evaluation: Evaluation) -> Model:
         prior=recipe.prior,
         class_sizes=dict(zip(examples.classes, sizes, strict=True)),
         scores=evaluation.summary()[kind],
+        typical=np.stack([typical_range(rows[examples.codes == c], circular) for c in range(len(sizes))]),
     )

@@ -77,8 +77,8 @@ class CentroidModel:
         distances -= np.minimum(distances.min(axis=1, keepdims=True), 0)
         return softmax(-np.log(distances + 1 / _FARTHEST))
 
-    def explain(self, row: ArrayLike) -> Explanation:
-        """Set one row against its two nearest classes.
+    def explain(self, row: ArrayLike, pair: tuple[int, int] | None = None) -> Explanation:
+        """Set one row against a `pair` of classes, by default its two nearest.
 
         A feature's share is in proportion to how far the distance falls when that feature alone moves to
         the class's centre. For a metric that is a sum of terms, this is the feature's term.
@@ -99,7 +99,7 @@ class CentroidModel:
                 code, probabilities[code], distances[code], centre - reach, centre + reach, shares
             )
 
-        first, second = leading_pair(probabilities, distances)
+        first, second = pair or leading_pair(probabilities, distances)
         return Explanation(values[0], account(first), account(second))
 
     def _by_blocks(

@@ -87,8 +87,8 @@ class LearnedModel:
         """Shape (rows, classes). A row with none of the features that the model uses is NaN."""
         return softmax(np.log(self.priors) - self.distances(X))
 
-    def explain(self, row: ArrayLike) -> Explanation:
-        """Set one row against the nearest prototypes of its two likeliest classes. Shares are terms."""
+    def explain(self, row: ArrayLike, pair: tuple[int, int] | None = None) -> Explanation:
+        """Set one row against the nearest prototypes of a `pair` of classes, by default its likeliest two."""
         values = as_rows(np.reshape(row, (1, -1)), len(self.knots))
         probabilities, distances = self.probabilities(values)[0], self.distances(values)[0]
         ranks, terms = self._ranks(values), self.terms
@@ -102,7 +102,7 @@ class LearnedModel:
                 code, probabilities[code], distances[code], self.low[best], self.high[best], shares[best]
             )
 
-        first, second = leading_pair(probabilities, distances)
+        first, second = pair or leading_pair(probabilities, distances)
         return Explanation(values[0], account(first), account(second))
 
     def _ranks(self, rows: np.ndarray) -> np.ndarray:

@@ -62,7 +62,7 @@ def learn(
     learner = start(ranked)
     list(islice(learner.path(), strength + 1))
     members = learner.keep_prototypes_in_use()
-    low, high = np.stack([_typical_range(sample.X[rows], circular) for rows in members], axis=1)
+    low, high = np.stack([typical_range(sample.X[rows], circular) for rows in members], axis=1)
     return LearnedModel(knots, circular, learner.owners, learner.terms(sharpness), low, high, priors)
 
 
@@ -201,7 +201,8 @@ def _centre(ranks: np.ndarray, circular: np.ndarray) -> np.ndarray:
     return centre
 
 
-def _typical_range(X: np.ndarray, circular: np.ndarray) -> np.ndarray:
+def typical_range(X: np.ndarray, circular: np.ndarray) -> np.ndarray:
+    """The 16th and 84th percentiles of each column, of shape (2, features). Angles may pass through zero."""
     values = np.where(np.isfinite(X), X, np.nan)
     cut = _mean_angle(values[:, circular]) + np.pi
     values[:, circular] = (values[:, circular] - cut) % TURN

@@ -34,6 +34,8 @@ class Model:
         Training objects in each class.
     scores
         Cross-validated: `macro_f1`, `weighted_f1`, `accuracy`, `mean_recall` and `log_loss`.
+    typical : ndarray of shape (classes, 2, features)
+        The 16th and 84th percentiles of each class's training objects.
     """
 
     inputs: Inputs
@@ -43,6 +45,7 @@ class Model:
     prior: str = "balanced"
     class_sizes: Mapping[str, int] = field(default_factory=dict)
     scores: Mapping[str, float] = field(default_factory=dict)
+    typical: np.ndarray | None = None
 
     @property
     def kind(self) -> str:
