@@ -20,6 +20,8 @@ _HOMES = {
     #
     "DistanceAnomaly": "distance.anomaly",
     "DistanceMetricClassifier": "distance.centroid",
+    "EnsembleDistanceClassifier": "distance.ensemble",
+    "ForwardSelector": "distance.selection",
     "LearnedDistanceClassifier": "distance.learned",
     #
     "Model": "models.model",

@@ -15,8 +15,6 @@ from curvesift.distance.metrics import Metric, as_rows, checked_metric
 from curvesift.distance.rows import Sample
 from curvesift.errors import InputError
 
-_CALIBRATION_ROWS = 2000
-
 
 class DistanceMetricClassifier(DistanceClassifier):
     """Give each row the class whose centre is nearest, in units of that class's spread.
@@ -72,7 +70,9 @@ class DistanceMetricClassifier(DistanceClassifier):
         """
         sample = self._training_sample(X, y, sample_weight)
         model = self.fit_sample(sample)
-        self._hold(model, sample.shuffled(most=max(100, _CALIBRATION_ROWS // sample.classes)))
+        # Two numbers calibrate the model, so a few thousand rows are plenty, and fewer if they are wide.
+        kept = int(np.clip(400_000 // self.n_features_in_, 800, 4000))
+        self._hold(model, sample.shuffled(most=max(100, kept // sample.classes)))
         return self
 
     def fit_sample(self, sample: Sample) -> CentroidModel:

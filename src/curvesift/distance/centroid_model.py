@@ -9,8 +9,9 @@ from numpy.typing import ArrayLike
 from curvesift.distance.calibration import fit_sharpness, softmax
 from curvesift.distance.class_statistics import class_statistics, usable_spreads
 from curvesift.distance.explanation import ClassAccount, Explanation, leading_pair
-from curvesift.distance.metrics import TILE, Metric, as_rows, measure, nearest, tiled, untiled
+from curvesift.distance.metrics import Metric, as_rows, measure, nearest, tiled, untiled
 from curvesift.distance.rows import Sample
+from curvesift.distance.walking import TILE
 from curvesift.threads import over_ranges
 
 # A block of rows this large stays in the processor's cache.

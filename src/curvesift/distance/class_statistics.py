@@ -12,7 +12,7 @@ DISPERSION_STATS = ("std", "iqr")
 
 # A spread this small beside its centre is rounding error.
 _ROUNDING = 1e-13
-_COLUMNS_AT_ONCE = 16
+_COLUMNS_AT_ONCE = 64
 
 
 def class_statistics(sample: Sample, central: str, dispersion: str) -> tuple[np.ndarray, np.ndarray]:
@@ -94,10 +94,18 @@ def _quartiles(values: np.ndarray, weights: np.ndarray | None) -> np.ndarray:
 
 @kernel
 def _gather(X: np.ndarray, rows: np.ndarray, first: int, values: np.ndarray) -> None:
-    for i in range(len(rows)):
-        row = X[rows[i], first:]
+    """Copy columns of some rows into the rows of `values`, through a square that stays in the cache."""
+    square = np.empty((64, len(values)))
+    for start in range(0, len(rows), len(square)):
+        count = min(len(square), len(rows) - start)
+        for i in range(count):
+            row = X[rows[start + i], first:]
+            for column in range(len(values)):
+                square[i, column] = row[column] if abs(row[column]) < np.inf else np.nan
         for column in range(len(values)):
-            values[column, i] = row[column] if abs(row[column]) < np.inf else np.nan
+            target = values[column, start:]
+            for i in range(count):
+                target[i] = square[i, column]
 
 
 @kernel(reorder=True)

@@ -11,7 +11,7 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from curvesift.distance.explanation import Explanation
-from curvesift.distance.metrics import NO_CLASS
+from curvesift.distance.metrics import NO_CLASS, as_rows
 from curvesift.distance.rows import Sample
 from curvesift.errors import InputError
 
@@ -81,13 +81,19 @@ class DistanceClassifier(ClassifierMixin, TableEstimator):
         row : array-like of shape (features,) or (1, features)
         """
         check_is_fitted(self)
-        if np.ndim(row) == 2:
-            row = self._rows(row)
-        elif hasattr(row, "to_frame") and hasattr(row, "index"):
-            row = self._rows(row.to_frame().T)
-        found = self.fitted_.explain(row)
+        if hasattr(row, "to_frame") and hasattr(row, "index"):  # A row of a pandas frame, with its names.
+            row = row.to_frame().T
+        values = (
+            self._rows(row) if np.ndim(row) == 2 else as_rows(np.reshape(row, (1, -1)), self.n_features_in_)
+        )
+        if len(values) != 1:
+            raise InputError(f"explain takes one row, not {len(values)}")
+        found = self._explain(values)
         labels = self.classes_[[found.winner.index, found.runner_up.index]].tolist()
         return replace(found, names=self._names(), labels=tuple(labels))
+
+    def _explain(self, row: np.ndarray) -> Explanation:
+        return self.fitted_.explain(row)
 
     def _labels(self, codes: np.ndarray) -> np.ndarray:
         labels = self.classes_[codes]

@@ -346,3 +346,5 @@ FORMULAS = _PAPER | {
 }
 PAPER_METRICS = tuple(_PAPER)
 METRICS = tuple(FORMULAS)
+# Their distance depends on the order of the columns.
+ORDERED_METRICS = ("meehl", "earth_movers")

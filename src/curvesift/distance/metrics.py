@@ -5,19 +5,18 @@ once. Each row still adds its features in column order, so its distance does not
 """
 
 import difflib
-import functools
 from collections.abc import Callable
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from curvesift.compiled import kernel
-from curvesift.distance.formulas import FORMULAS, METRICS, Formula
+from curvesift.distance.formulas import FORMULAS, METRICS
+from curvesift.distance.walking import TILE, aligned, compiled_walk
 from curvesift.errors import InputError
 
 Metric = str | Callable[[np.ndarray, np.ndarray], float]
 
-TILE = 128
 NO_CLASS = -1
 
 
@@ -75,9 +74,7 @@ def pairwise_distances(X: ArrayLike, Y: ArrayLike, metric: Metric = "euclidean")
 
 def tiled(rows: np.ndarray) -> np.ndarray:
     """Rows in the shape (tiles, features, TILE), with NaN for padding and for infinities."""
-    tiles = np.empty((-(-len(rows) // TILE), rows.shape[1], TILE))
-    _fill_tiles(plain(rows), tiles)
-    return tiles
+    return _tiled(plain(rows))
 
 
 def untiled(tiles: np.ndarray, count: int) -> np.ndarray:
@@ -95,8 +92,12 @@ def measure(
     """
     metric = checked_metric(metric)
     out = np.empty((len(subsets), len(tiles), len(centres), TILE))
-    run = _compiled(FORMULAS[metric]) if isinstance(metric, str) else functools.partial(_call, metric)
-    run(tiles, plain(subsets), plain(centres), plain(scales), out)
+    if callable(metric):
+        _call(metric, tiles, subsets, centres, scales, out)
+    else:
+        # Columns that begin every subset are walked once.
+        shared = int(np.argmax((subsets != subsets[0]).any(axis=0))) if len(subsets) > 1 else 0
+        compiled_walk(FORMULAS[metric])(tiles, plain(subsets), shared, plain(centres), plain(scales), out)
     return out
 
 
@@ -109,7 +110,9 @@ def nearest(distances: np.ndarray) -> np.ndarray:
 
 
 @kernel
-def _fill_tiles(rows: np.ndarray, tiles: np.ndarray) -> None:
+def _tiled(rows: np.ndarray) -> np.ndarray:
+    count = -(-len(rows) // TILE)
+    tiles = aligned(count * rows.shape[1] * TILE).reshape(count, rows.shape[1], TILE)
     for tile in range(len(tiles)):
         part = rows[tile * TILE : (tile + 1) * TILE]
         for column in range(rows.shape[1]):
@@ -118,6 +121,7 @@ def _fill_tiles(rows: np.ndarray, tiles: np.ndarray) -> None:
                 values[i] = part[i, column]
             for i in range(TILE):
                 values[i] = values[i] if (i < len(part)) & (abs(values[i]) < np.inf) else np.nan
+    return tiles
 
 
 @kernel
@@ -132,54 +136,6 @@ def _find_nearest(distances: np.ndarray, codes: np.ndarray) -> None:
                 distance = distances[tile, centre, i]
                 codes[tile, i] = centre if distance < least[i] else codes[tile, i]
                 least[i] = min(least[i], distance)
-
-
-@functools.cache
-def _compiled(formula: Formula) -> Callable[..., None]:
-    """The kernel of one formula, compiled when it is first used."""
-    step, finish = formula
-
-    def walk(
-        tiles: np.ndarray, subsets: np.ndarray, centres: np.ndarray, scales: np.ndarray, out: np.ndarray
-    ) -> None:
-        # Five totals a row, then its count of features. Fixed offsets show the compiler that none overlap.
-        work = np.empty(6 * TILE)
-        for tile in range(len(tiles)):
-            for subset in range(len(subsets)):
-                for i in range(TILE):
-                    work[5 * TILE + i] = 0.0
-                for place in range(subsets.shape[1]):
-                    column = subsets[subset, place]
-                    for i in range(TILE):
-                        work[5 * TILE + i] += 0.0 if np.isnan(tiles[tile, column, i]) else 1.0
-                for centre in range(len(centres)):
-                    for i in range(width * TILE):
-                        work[i] = 0.0
-                    for place in range(subsets.shape[1]):
-                        column = subsets[subset, place]
-                        scale = scales[centre, column]
-                        v = centres[centre, column] * scale
-                        for i in range(TILE):
-                            x = tiles[tile, column, i]
-                            old = _totals(work, i)
-                            new = step(old, x * scale, v)
-                            for k in range(width):
-                                work[k * TILE + i] = old[k] if np.isnan(x) else new[k]
-                    for i in range(TILE):
-                        count = work[5 * TILE + i]
-                        distance = finish(_totals(work, i), count)
-                        distance = np.inf if np.isnan(distance) else distance
-                        out[subset, tile, centre, i] = distance if count else np.nan
-
-    width = len(step((0.0,) * 5, 1.0, 1.0))
-    # The name gives each formula a cache file of its own.
-    walk.__qualname__ = f"walk{step.__name__}{finish.__name__}"
-    return kernel(walk)
-
-
-@kernel(inline=True)
-def _totals(work: np.ndarray, i: int) -> tuple[float, ...]:
-    return work[i], work[TILE + i], work[2 * TILE + i], work[3 * TILE + i], work[4 * TILE + i]
 
 
 def _call(
