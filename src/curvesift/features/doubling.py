@@ -1,40 +1,71 @@
-"""Whether the orbit of a binary is twice the period that fits."""
+"""Whether the physical cycle is twice the one that fits: a binary's two minima can look alike."""
 
 import math
 
 import numpy as np
 
+from curvesift.features.band_scales import BandScales
 from curvesift.features.eclipses import EclipseFit
-from curvesift.features.fourier_fit import FourierFit, ridge_fit, weighted_square
+from curvesift.features.fourier_fit import FourierFit, Noise, ridge_fit, weighted_square
 from curvesift.features.harmonics import amplitude, harmonic_basis, relative_phase
 from curvesift.features.series import Series
 
 _ODD_ROWS = np.array([0, 1, 2, 5, 6, 9, 10])
 
+# Log odds that a wave of this period is half an orbit. Contact binaries stop at orbits of 0.2 days and
+# crowd below 0.45, where few pulsators live; then come RR Lyrae stars, and at last red giants.
+_LOG_PERIODS = np.log([0.085, 0.11, 0.2, 0.25, 0.5, 1.0, 50.0, 150.0])
+_LOG_ODDS = np.array([-5.0, 2.0, 2.0, -0.5, -1.0, -1.5, -2.0, -8.0])
 
-def uneven_evidence(series: Series, fit: FourierFit, ridge: float, independence: float) -> float:
-    """The log evidence that alternate cycles differ: odd harmonics of half the frequency in the residuals."""
-    basis = harmonic_basis(series.time, fit.frequency / 2, 5)[_ODD_ROWS]
-    _, _, gain, cost = ridge_fit(basis, fit.residual, series.weight, 10 * ridge)
-    return independence * gain - cost
+# Equal stars hide at most half of the light, which is 0.75 mag; tides add a little.
+_DEEPEST_TWIN = 0.85
 
 
-def is_double_wave(series: Series, fit: FourierFit, ridge: float, independence: float) -> bool:
-    first, period = amplitude(fit.coefficients, 1), 1 / fit.frequency
+def uneven_terms(series: Series, fit: FourierFit, noise: Noise) -> tuple[float, float, float]:
+    """How alternate cycles differ: the log evidence, and the gaps between their minima and their maxima."""
+    faintest = math.atan2(fit.coefficients[2], fit.coefficients[1]) / (2 * math.pi * fit.frequency)
+    basis = harmonic_basis(series.time - faintest, fit.frequency / 2, 5)[_ODD_ROWS]
+    # Minima differ by a fraction of the main wave, so less is expected of these terms.
+    odd, evidence = ridge_fit(basis, fit.residual, series.weight, 30 * noise.ratio, noise.independence)
+    return evidence, 2 * abs(odd[1] + odd[3] + odd[5]), 2 * abs(odd[2] - odd[4] + odd[6])
+
+
+def _density(x: float, y: float, x_spread: float, y_spread: float, variance: float) -> float:
+    across, along = x_spread**2 + variance, y_spread**2 + variance
+    return math.exp(-(x * x / across + y * y / along) / 2) / math.sqrt(across * along)
+
+
+def double_wave_odds(series: Series, fit: FourierFit, noise: Noise, bands: BandScales) -> float:
+    """The log odds that a wave is half of an orbit, from its period, shape, colour and alternate cycles."""
+    first = amplitude(fit.coefficients, 1) + 1e-12
     ratio, phase = amplitude(fit.coefficients, 2) / first, relative_phase(fit.coefficients, 2)
-    noise = 2 * weighted_square(fit.residual, series.weight) / len(series.time) ** 2 / first**2
-    x, y = ratio * math.cos(phase), ratio * math.sin(phase)
-    binary = _normal(x - 0.2, noise + 0.12**2) + _normal(y, noise + 0.03**2)
-    single = _normal(x, noise + 0.15**2) + _normal(y, noise + 0.2**2)
-    prior = np.interp(period, [0.09, 0.11, 0.2, 0.25, 1, 50], [-5, 2, 2, -1, -1, -6])
-    return bool(binary - single + prior + max(uneven_evidence(series, fit, ridge, independence), -1) > 0)
+    variance = 2 * weighted_square(fit.residual, series.weight) / (len(series.time) * first) ** 2
+    variance /= math.sqrt(noise.independence)
+    # A binary is symmetric, with minima that sharpen as they deepen. A pulsator rises faster than it fades.
+    sharp, skewed = ratio * math.cos(phase), ratio * math.sin(phase)
+    contact = _density(sharp - 0.9 * min(first, 0.4), skewed, 0.045, 0.025, variance)
+    detached = _density(sharp - 0.45, skewed, 0.15, 0.04, variance)
+    binary = (0.8 * contact + 0.2 * detached) * (first < 0.6)
+    sinusoid = _density(sharp, skewed, 0.04, 0.04, variance)
+    pulsator = _density(sharp + 0.07, skewed - 0.18, 0.15, 0.13, variance)
+    if math.isfinite(bands.slope):
+        grey, heated = (
+            _density(bands.slope - usual, 0, 0.3, 1, bands.slope_error**2) for usual in (0.15, 1.0)
+        )
+        pulsator *= (heated + 0.02) / (grey + 0.02)
+    single = 0.2 * sinusoid + 0.7 * pulsator + 0.1 * _density(sharp, skewed, 0.4, 0.4, variance) + 1e-9
+    differing = math.exp(min(uneven_terms(series, fit, noise)[0], 100.0))
+    # The last term lets in stars of any shape whose cycles alternate, such as RV Tauri stars.
+    odds = binary / single * (0.6 + 0.4 * differing) + 0.003 * differing
+    return math.log(odds + 1e-30) + float(np.interp(-math.log(fit.frequency), _LOG_PERIODS, _LOG_ODDS))
 
 
-def _normal(offset: float, variance: float) -> float:
-    return -(offset**2 / variance + math.log(variance)) / 2
-
-
-def is_twin_eclipse(series: Series, fit: EclipseFit) -> bool:
-    noise = math.sqrt(weighted_square(fit.residual, series.weight) / len(series.time))
-    seen = fit.secondary.depth * math.sqrt(0.7 * fit.secondary.points) > 4 * noise
-    return not seen and fit.primary.depth < 0.8
+def twin_odds(single: EclipseFit, double: EclipseFit, noise: Noise) -> float:
+    """The log odds that one eclipse a cycle is really two alike, rather than one with a faint partner."""
+    # An eclipse cannot fill much of an orbit, so a wide one argues for twins, as a deep one argues against.
+    prior = (
+        0.7
+        + 60 * max(single.primary.width - 0.035, 0.0)
+        - 10 * max(single.primary.depth - _DEEPEST_TWIN, 0.0)
+    )
+    return noise.independence * (double.gain - single.gain) + prior

@@ -9,8 +9,9 @@ import numpy as np
 from curvesift.compiled import kernel
 from curvesift.features.eclipses import box_strengths
 from curvesift.features.numerics import quantile, sort
-from curvesift.features.periodogram import highest, power_grid, standardise
-from curvesift.features.series import Series
+from curvesift.features.periodogram import highest
+from curvesift.features.series import STEP_TIMES_BASELINE, Grid, Series
+from curvesift.features.spectrum import spectrum
 
 # Eclipses of an hour or more keep their power below this many cycles a day.
 _HIGHEST_HARMONIC = 16.0
@@ -19,49 +20,50 @@ _PEAKS_PER_SUM = 6
 _NUDGES = np.array([-0.6, 0.0, 0.6])
 _FINE_NUDGES = np.linspace(-2, 2, 17)
 _FINALISTS = 4
+_SIGMAS = (3.0, 6.0, 12.0)
+_FEWEST_DIPS = 4
 
 
 @kernel
-def dip_scores(mag: np.ndarray, weight: np.ndarray) -> tuple[np.ndarray, int, int]:
-    """How surely each point is in a dip, from 0 to 1; and how many stand out as faint, and as bright."""
+def dip_scores(mag: np.ndarray, weight: np.ndarray) -> tuple[np.ndarray, bool]:
+    """How surely each point is in a dip, from 0 to 1; and whether the faint outliers outnumber the bright."""
     ordered = sort(mag)
     centre = quantile(ordered, np.float64(0.5))
     # The bright side shows the scatter that eclipses have not touched.
     scatter = (centre - quantile(ordered, np.float64(0.1))) / 1.28 + 1e-9
     full = max(4.0, (quantile(ordered, np.float64(0.99)) - centre) / scatter / 3)
-    scores, faint, bright = np.empty(len(mag)), 0, 0
+    scores, faint, bright = np.empty(len(mag)), np.zeros(len(_SIGMAS)), np.zeros(len(_SIGMAS))
     for i in range(len(mag)):
         offset = (mag[i] - centre) / scatter * min(1.0, 1.5 * np.sqrt(weight[i]))
         scores[i] = min(max(offset - 1, 0.0) / full, 1.0)
-        faint += offset > 3
-        bright += offset < -3
-    return scores, faint, bright
+        for level in range(len(_SIGMAS)):
+            faint[level] += offset > _SIGMAS[level]
+            bright[level] += offset < -_SIGMAS[level]
+    dipping = False
+    for level in range(len(_SIGMAS)):
+        by_chance = 0.003 * len(mag) if level == 0 else 0.0
+        dipping |= faint[level] >= _FEWEST_DIPS + by_chance + 1.5 * bright[level]
+    return scores, dipping
 
 
 @kernel
-def _add_harmonics(power: np.ndarray, total: np.ndarray, count: int) -> None:
-    """Turn sums of `count`/2 harmonics into sums of `count`. Both are indexed by the highest harmonic."""
-    for harmonic in range(1, count, 2):
-        # Stepping by `count` makes the reads regular: each step moves exactly `harmonic` cells.
-        for block in range(len(total) // count):
-            base, source = block * count, block * harmonic
-            for offset in range(count):
-                near = (offset * harmonic + count // 2) // count
-                total[np.uint64(base + offset)] += power[np.uint64(source + near)]
+def _add_harmonics(power: np.ndarray, total: np.ndarray, doublings: int) -> None:
+    """Double the harmonics in each sum, to 2 ** `doublings`. Sums are indexed by their highest harmonic."""
+    for harmonic in range(1, 1 << doublings, 2):
+        for top in range(len(total)):
+            total[top] += power[np.uint64((top * harmonic + (1 << doublings) // 2) >> doublings)]
 
 
 def eclipse_candidates(series: Series, scores: np.ndarray) -> list[float]:
     """The frequencies at which the dips line up best, strongest first."""
     time, grid = series.time, series.grid
     top = min(_HIGHEST_HARMONIC * (1 if grid.highest < 50 else 4), grid.highest * _HARMONIC_COUNTS[-1])
-    step = 0.4 / series.baseline
-    weight, signal = np.empty((2, len(time)))
-    standardise(scores, series.weight**-0.5, weight, signal)
-    power = power_grid(time, weight, signal, 0.0, step, int(top / step) + 2)
+    step = STEP_TIMES_BASELINE / series.baseline
+    power = spectrum(time, scores, series.weight, Grid(0.0, top, step))
     total = power[:-1].copy()
     trials, reaches = [], []
     for count in _HARMONIC_COUNTS:
-        _add_harmonics(power, total, count)
+        _add_harmonics(power, total, count.bit_length() - 1)
         start, stop = int(max(grid.lowest, 5 * step) * count / step), int(grid.highest * count / step)
         peaks = start + highest(total[start:stop], _PEAKS_PER_SUM, True)
         trials.append(peaks * (step / count))

@@ -170,7 +170,7 @@ def _improve(
         matrix, step = normal_equations(slopes, left, weight)
         noise = misfit / len(time)
         # The two widths are tied loosely, and a dip with few points is held near where it stands.
-        tie, gap = noise / 0.2**2, parameters[one] - parameters[other]
+        tie, gap = noise / 0.3**2, parameters[one] - parameters[other]
         matrix[one, one] += tie + noise
         matrix[other, other] += tie + noise
         matrix[other, one] -= tie

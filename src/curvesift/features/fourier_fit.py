@@ -16,26 +16,29 @@ from curvesift.features.numerics import TWO_PI, solve_positive
 _OUTLIER_SIGMAS = 3.0
 
 
-class FourierFit(NamedTuple):
-    """A fitted series.
+class Noise(NamedTuple):
+    """What a fit assumes of the noise.
 
     Attributes
     ----------
-    coefficients
-        Of 1, cos θ, sin θ, cos 2θ, …
-    order
-        How many harmonics the data support.
-    gain, cost
-        The log evidence against a constant is `gain`, from the better fit, less `cost`, from its freedom.
+    ratio
+        Its variance over that expected of the first harmonic's coefficients.
+    independence
+        The share of the points that count as independent, given how alike neighbouring residuals are.
     """
+
+    ratio: float
+    independence: float
+
+
+class FourierFit(NamedTuple):
+    """The coefficients are of 1, cos θ, sin θ, cos 2θ, …; `evidence` is the log odds against a constant."""
 
     frequency: float
     frequency_error: float
     coefficients: np.ndarray
     residual: np.ndarray
-    order: int
-    gain: float
-    cost: float
+    evidence: float
 
 
 @kernel(reorder=True)
@@ -51,21 +54,19 @@ def weighted_square(values: np.ndarray, weight: np.ndarray) -> float:
 
 @kernel
 def ridge_fit(
-    basis: np.ndarray, value: np.ndarray, weight: np.ndarray, ridge: float
-) -> tuple[np.ndarray, int, float, float]:
-    """Coefficients of a constant and pairs of rows; then the best number of pairs, its gain and its cost.
-
-    `ridge` is the variance of the noise over that expected of the first pair's coefficients.
-    """
+    basis: np.ndarray, value: np.ndarray, weight: np.ndarray, ratio: float, independence: float
+) -> tuple[np.ndarray, float]:
+    """Coefficients of a constant and pairs of rows, and the log evidence of the best number of pairs."""
+    ridge = ratio / independence
     matrix, vector = normal_equations(basis, value, weight)
     terms = len(vector)
     for row in range(1, terms):
         matrix[row, row] += ridge * ((row + 1) // 2) ** 3
     if solve_positive(matrix, vector) == 0:
-        return np.zeros(terms), 1, 0.0, 0.0
+        return np.zeros(terms), 0.0
     # The Cholesky factor holds every shorter series too: row by row, what each term removes from χ².
     start = left = weighted_square(value, weight)
-    cost, order, best_gain, best_cost = 0.0, 0, 0.0, 0.0
+    cost, evidence = 0.0, -np.inf
     for row in range(1, terms):
         removed = 0.0
         for later in range(row, terms):
@@ -73,10 +74,17 @@ def ridge_fit(
         left = max(left - removed * removed, 1e-12 * start)
         cost += math.log(matrix[row, row] ** 2 / (ridge * ((row + 1) // 2) ** 3)) / 2
         if row % 2 == 0:
-            gain = (len(value) - 1) / 2 * math.log(start / left)
-            if order == 0 or gain - cost > best_gain - best_cost:
-                order, best_gain, best_cost = row // 2, gain, cost
-    return vector, order, best_gain, best_cost
+            evidence = max(evidence, independence * (len(value) - 1) / 2 * math.log(start / left) - cost)
+    return vector, evidence
+
+
+@kernel
+def slope_of(basis: np.ndarray, coefficients: np.ndarray) -> np.ndarray:
+    """The series' change for each radian of phase, at the points of its basis."""
+    turned = np.zeros(len(coefficients))
+    for k in range(1, len(coefficients) // 2 + 1):
+        turned[2 * k - 1], turned[2 * k] = -k * coefficients[2 * k], k * coefficients[2 * k - 1]
+    return residuals(basis, turned, np.zeros(basis.shape[1]))
 
 
 @kernel(reorder=True)
@@ -84,10 +92,7 @@ def _frequency_step(
     time: np.ndarray, weight: np.ndarray, basis: np.ndarray, coefficients: np.ndarray, left: np.ndarray
 ) -> tuple[float, float]:
     """The Gauss–Newton correction to the frequency, and its standard error."""
-    turned = np.zeros(len(coefficients))
-    for k in range(1, len(coefficients) // 2 + 1):
-        turned[2 * k - 1], turned[2 * k] = -k * coefficients[2 * k], k * coefficients[2 * k - 1]
-    slope = residuals(basis, turned, np.zeros(len(time)))
+    slope = slope_of(basis, coefficients)
     steepness = moment = inertia = pull = pull_moment = 0.0
     for i in range(len(time)):
         square, product = weight[i] * slope[i] * slope[i], weight[i] * slope[i] * left[i]
@@ -111,17 +116,18 @@ def _fit(
     weight: np.ndarray,
     frequency: float,
     order: int,
-    ridge: float,
+    ratio: float,
+    independence: float,
     steps: int,
-) -> tuple[float, float, np.ndarray, np.ndarray, int, float, float]:
+) -> tuple[float, float, np.ndarray, np.ndarray, float]:
     reach = 0.2 / (time[-1] - time[0])
     while True:
         basis = harmonic_basis(time, frequency, order)
-        coefficients, supported, gain, cost = ridge_fit(basis, value, weight, ridge)
+        coefficients, evidence = ridge_fit(basis, value, weight, ratio, independence)
         left = residuals(basis, coefficients, value)
         step, error = _frequency_step(time, weight, basis, coefficients, left)
         if steps == 0 or not abs(step) > 0.2 * error:
-            return frequency, error, coefficients, left, supported, gain, cost
+            return frequency, error, coefficients, left, evidence
         frequency += min(max(step, -reach, -frequency / 4), reach)
         steps -= 1
 
@@ -132,11 +138,11 @@ def fit_fourier(
     weight: np.ndarray,
     frequency: float,
     order: int,
-    ridge: float,
+    noise: Noise,
     steps: int = 0,
 ) -> FourierFit:
     """Fit `order` harmonics to points in time order, correcting the frequency up to `steps` times."""
-    return FourierFit(*_fit(time, value, weight, frequency, order, ridge, steps))
+    return FourierFit(*_fit(time, value, weight, frequency, order, *noise, steps))
 
 
 @kernel(reorder=True)

@@ -1,37 +1,48 @@
 """From one object's series to its physical period."""
 
 import math
-from dataclasses import dataclass
-from typing import NamedTuple
+from dataclasses import dataclass, replace
+from typing import Generic, NamedTuple, Self, TypeVar
 
 import numpy as np
 
-from curvesift.compiled import kernel
-from curvesift.features.doubling import is_double_wave, is_twin_eclipse, uneven_evidence
+from curvesift.features.band_scales import BandScales, aligned
+from curvesift.features.doubling import double_wave_odds, twin_odds, uneven_terms
 from curvesift.features.eclipse_search import dip_scores, eclipse_candidates
 from curvesift.features.eclipses import EclipseFit, fit_eclipses
 from curvesift.features.fourier_fit import (
     FourierFit,
+    Noise,
     fit_fourier,
     neighbour_correlation,
     weighted_square,
     without_outliers,
 )
-from curvesift.features.periodogram import highest, power_at, power_grid, standardise
+from curvesift.features.modes import double_mode_evidence, prewhitened
 from curvesift.features.series import Grid, Series, window_strength
+from curvesift.features.spectrum import log_false_alarm, strongest_peaks
 
-_PEAKS, _JUDGED, _FINALISTS = 24, 8, 3
+_JUDGED, _FINALISTS = 8, 4
+# A candidate this far behind in log odds is not worth a closer look.
+_HOPELESS = 40.0
+# A sinusoid that removes this much of the variance leaves no room for narrow eclipses at another period.
+_BROAD_POWER = 0.6
 _YEAR = 365.25
 _SAMPLING_FREQUENCIES = (1 / _YEAR, 1.0, 1 + 1 / _YEAR, 2 + 2 / _YEAR)
 # Log odds against a frequency at which all points share a phase: slow drifts and nightly errors land there.
 _WINDOW_PENALTY = 10.0
+# Log odds for periods of 0.12 to 0.9 days, where contact binaries and RR Lyrae stars outnumber the rest.
+_CROWDING = 2.0
 
 
-class Candidate(NamedTuple):
+Fit = TypeVar("Fit", FourierFit, EclipseFit)
+
+
+class Candidate(NamedTuple, Generic[Fit]):
     """A fit and its log posterior odds against a constant."""
 
     score: float
-    fit: FourierFit | EclipseFit
+    fit: Fit
 
 
 @dataclass(frozen=True)
@@ -40,76 +51,45 @@ class Solution:
 
     Attributes
     ----------
+    series, bands
+        The points, with each band stretched to the common amplitude; and by how much.
     frequency, frequency_error
         Of the physical cycle.
-    shape
-        "wave" or "eclipse": which model won.
-    doubled
-        Whether the cycle is twice that of the winning fit.
     wave
-        The best Fourier series, whichever model won.
+        The Fourier series of one rise and fall, which is half the orbit of a binary.
+    binary
+        The eclipse model, if it fits better.
+    binary_odds
+        The log odds that the wave is half of an orbit, from the wave alone.
     power
         The highest Lomb–Scargle power.
     rivals
         Other frequencies, each with its log odds against the chosen one, likeliest first.
-    independence
-        The share of the points that count as independent, given how alike neighbouring residuals are.
     """
 
+    series: Series
+    bands: BandScales
     frequency: float
     frequency_error: float
-    shape: str
-    doubled: bool
     wave: FourierFit
+    binary: EclipseFit | None
+    binary_odds: float
     power: float
     log_false_alarm: float
     rivals: list[tuple[float, float]]
-    independence: float
-    ridge: float
+    noise: Noise
 
+    @property
+    def is_orbit(self) -> bool:
+        return self.frequency < 0.75 * self.wave.frequency
 
-@kernel
-def _sharpen(
-    time: np.ndarray, weight: np.ndarray, signal: np.ndarray, power: np.ndarray, lowest: float, step: float
-) -> tuple[np.ndarray, np.ndarray]:
-    """The frequencies and exact powers of the summits of the highest peaks."""
-    peaks = highest(power, np.int64(_PEAKS), np.bool_(True))
-    frequencies, powers = np.empty(len(peaks) + 1), np.empty(len(peaks) + 1)
-    for rank in range(len(peaks)):
-        k = peaks[rank]
-        shift = (power[k + 1] - power[k - 1]) / (2 * (2 * power[k] - power[k - 1] - power[k + 1]) + 1e-12)
-        frequencies[rank] = lowest + step * (k + shift)
-    frequencies[-1] = lowest
-    for rank in range(len(frequencies)):
-        powers[rank] = power_at(time, weight, signal, frequencies[rank])
-    return frequencies, powers
-
-
-def spectrum(series: Series, value: np.ndarray, weight: np.ndarray, grid: Grid) -> tuple[np.ndarray, ...]:
-    """The Lomb–Scargle power on a grid, and the normalised weights and signal that gave it."""
-    shares, signal = np.empty((2, len(value)))
-    standardise(value, weight**-0.5, shares, signal)
-    return power_grid(series.time, shares, signal, grid.lowest, grid.step, grid.size), shares, signal
-
-
-def strongest_peaks(
-    series: Series, value: np.ndarray, weight: np.ndarray, grid: Grid
-) -> list[tuple[float, float]]:
-    """The power and frequency of the highest peaks, highest first."""
-    power, shares, signal = spectrum(series, value, weight, grid)
-    frequencies, powers = _sharpen(series.time, shares, signal, power, grid.lowest, grid.step)
-    return sorted(zip(powers.tolist(), frequencies.tolist(), strict=True), reverse=True)
-
-
-def log_false_alarm(series: Series, power: float, width: float) -> float:
-    """The log chance that white noise gives such a peak in a range this wide, after Baluev (2008)."""
-    freedom, rest = series.freedom, max(1 - power, 1e-15)
-    single = (freedom - 2) / 2 * math.log(rest)
-    bandwidth = width * math.sqrt(
-        4 * math.pi * weighted_square(series.time, series.weight) / len(series.time)
-    )
-    crossings = single + math.log1p(bandwidth * math.sqrt(freedom / 2 * power / rest))
-    return crossings if crossings < -20 else math.log(-math.expm1(-math.exp(crossings)))
+    def residual(self) -> np.ndarray:
+        """The magnitudes less the whole physical cycle."""
+        series, left = self.series, (self.binary or self.wave).residual
+        if self.is_orbit:
+            gentle = Noise(30 * self.noise.ratio, 1.0)
+            left = fit_fourier(series.time, left, series.weight, self.frequency, 3, gentle).residual
+        return prewhitened(series, left, self.frequency, self.noise)
 
 
 def search(series: Series) -> Solution | None:
@@ -117,111 +97,153 @@ def search(series: Series) -> Solution | None:
     if not weighted_square(series.mag, series.weight) > 1e-20:
         return None
     grid = series.grid
-    peaks = strongest_peaks(series, series.mag, series.weight, grid)
+    peaks = strongest_peaks(series.time, series.mag, series.weight, grid)
     power = peaks[0][0]
-    judge = _Judge(series, peaks[0][1], power)
-    waves = judge.waves(peaks)
-    wave = waves[0].fit
-    assert isinstance(wave, FourierFit)
-    candidates = sorted(waves + judge.eclipses(wave), key=lambda candidate: -candidate.score)
-    best = candidates[0]
-
+    judge = _Judge.of(series, *peaks[0])
+    waves = judge.waves([frequency for _, frequency in peaks[:_JUDGED]])
+    binaries = judge.binaries(waves[0].fit.frequency, power)
     false_alarm = log_false_alarm(series, power, grid.highest - grid.lowest)
-    if isinstance(best.fit, EclipseFit):
-        doubled = is_twin_eclipse(series, best.fit)
-        false_alarm = min(false_alarm, math.log(grid.size) - best.score)
+
+    binary = None
+    if binaries and binaries[0].score > waves[0].score:
+        orbit = judge.whole_orbit(binaries[0].fit)
+        false_alarm = min(false_alarm, _log_chance_alignment(series, orbit, binaries[0].score))
+        series, bands = aligned(series, orbit.residual)
+        judge = replace(judge, series=series)
+        binary = judge.binary(orbit.frequency) if series.band_count > 1 else orbit
+        wave = judge.wave(2 * binary.frequency, series.weight, 0)
     else:
-        doubled = is_double_wave(series, wave, judge.ridge, judge.independence)
-    doubled = doubled and best.fit.frequency / 2 >= grid.lowest
-    cycles = 2 if doubled else 1
+        series, bands = aligned(series, waves[0].fit.residual)
+        judge = replace(judge, series=series)
+        wave = judge.polished(waves[0].fit.frequency)
+    odds = double_wave_odds(series, wave, judge.noise, bands)
+    if odds > 0 and not binary:
+        odds -= double_mode_evidence(series, wave, judge.noise)
+    best, cycles = binary or wave, 2 if odds > 0 and not binary and wave.frequency / 2 >= grid.lowest else 1
+    frequency = min(max(best.frequency / cycles, grid.lowest), grid.highest)
+    error = best.frequency_error / cycles / math.sqrt(judge.noise.independence)
+    scored = [(score, fit.frequency) for score, fit in waves] + [
+        (score, fit.frequency) for score, fit in binaries
+    ]
+    rivals = _rivals(scored, frequency, grid)
     return Solution(
-        min(max(best.fit.frequency / cycles, grid.lowest), grid.highest),
-        best.fit.frequency_error / cycles / math.sqrt(judge.independence),
-        "eclipse" if isinstance(best.fit, EclipseFit) else "wave",
-        doubled,
-        wave,
-        power,
-        false_alarm,
-        _rivals(candidates, cycles, grid),
-        judge.independence,
-        judge.ridge,
+        series, bands, frequency, error, wave, binary, odds, power, false_alarm, rivals, judge.noise
     )
 
 
-def _rivals(candidates: list[Candidate], cycles: int, grid: Grid) -> list[tuple[float, float]]:
-    best = candidates[0]
-    taken, rivals = [best.fit.frequency, best.fit.frequency / cycles], []
-    for score, fit in candidates[1:]:
-        inside = grid.lowest <= fit.frequency <= grid.highest
-        if inside and all(abs(fit.frequency - other) > 2 * grid.step for other in taken):
-            taken.append(fit.frequency)
-            rivals.append((fit.frequency, score - best.score))
+def _log_chance_alignment(series: Series, fit: EclipseFit, score: float) -> float:
+    """The log false-alarm probability of eclipses. However deep, a few faint points can line up by chance."""
+    seen = [dip for dip in (fit.primary, fit.secondary) if dip.depth > 0.2 * fit.primary.depth]
+    alignment = sum(max(dip.points - 1, 0) * -math.log(4 * dip.width) for dip in seen)
+    return math.log(series.grid.size) - min(score, alignment)
+
+
+def _rivals(scored: list[tuple[float, float]], chosen: float, grid: Grid) -> list[tuple[float, float]]:
+    scored.sort(reverse=True)
+    taken, rivals = [chosen, 2 * chosen, chosen / 2], []
+    for score, frequency in scored[1:]:
+        if grid.lowest <= frequency <= grid.highest and _is_new(frequency, taken, 2 * grid.step):
+            taken.append(frequency)
+            rivals.append((frequency, score - scored[0][0]))
     return rivals
 
 
+def _is_new(frequency: float, others: list[float], tolerance: float) -> bool:
+    return all(abs(frequency - other) > tolerance for other in others)
+
+
+def _ranked(candidates: list[Candidate[Fit]]) -> list[Candidate[Fit]]:
+    return sorted(candidates, key=lambda candidate: -candidate.score)
+
+
+@dataclass(frozen=True)
 class _Judge:
     """Scores fits of one series on a common scale."""
 
-    def __init__(self, series: Series, frequency: float, power: float) -> None:
-        self.series = series
-        self.order = min(max(series.freedom // 6, 2), 6)
-        self.ridge = max(1 - power, 0.01) / max(power, 0.05)
-        first = self._wave(frequency, series.weight, 1)
-        alike = max(neighbour_correlation(first.residual, series.weight) - series.freedom**-0.5, 0.0)
-        self.independence = max((1 - alike) / (1 + alike), min(10 / series.freedom, 1.0))
+    series: Series
+    noise: Noise
 
-    def _wave(self, frequency: float, weight: np.ndarray, steps: int) -> FourierFit:
-        series = self.series
-        return fit_fourier(series.time, series.mag, weight, frequency, self.order, self.ridge, steps)
+    @classmethod
+    def of(cls, series: Series, power: float, frequency: float) -> Self:
+        """A judge that takes the noise from what the highest peak leaves."""
+        ratio = max(1 - power, 0.01) / max(power, 0.05)
+        left = cls(series, Noise(ratio, 1.0)).wave(frequency, series.weight, 1).residual
+        alike = max(neighbour_correlation(left, series.weight) - series.freedom**-0.5, 0.0)
+        return cls(series, Noise(ratio, max((1 - alike) / (1 + alike), min(10 / series.freedom, 1.0))))
+
+    def wave(self, frequency: float, weight: np.ndarray, steps: int) -> FourierFit:
+        order = min(max(len(weight) // 6, 2), 6)
+        return fit_fourier(self.series.time, self.series.mag, weight, frequency, order, self.noise, steps)
 
     def _prior(self, frequency: float) -> float:
-        """Equal odds for each decade of period, less for the sampling's own frequencies."""
-        window = window_strength(self.series.time, frequency)
-        return -math.log(max(frequency, 0.01)) - _WINDOW_PENALTY * window**2
+        """Even odds for each decade of period; more where stars crowd, less at the sampling's frequencies."""
+        crowding = _CROWDING * math.exp(-(math.log(frequency * 0.33) ** 4))
+        window = _WINDOW_PENALTY * window_strength(self.series.time, frequency) ** 2
+        return crowding - window - math.log(max(frequency, 0.01))
 
-    def _scored(self, fit: FourierFit) -> Candidate:
-        return Candidate(self.independence * fit.gain - fit.cost + self._prior(fit.frequency), fit)
+    def _scored_wave(self, frequency: float, steps: int) -> Candidate[FourierFit]:
+        fit = self.wave(frequency, self.series.weight, steps)
+        return Candidate(fit.evidence + self._prior(fit.frequency), fit)
 
-    def waves(self, peaks: list[tuple[float, float]]) -> list[Candidate]:
-        """Fourier fits at the best peaks and at the aliases of the winner, best first."""
+    def waves(self, tried: list[float]) -> list[Candidate[FourierFit]]:
+        """Fourier fits at these frequencies and at the aliases of their winner, best first."""
         series, grid = self.series, self.series.grid
-        tried = [frequency for _, frequency in peaks[:_JUDGED]]
-        scored = [self._scored(self._wave(frequency, series.weight, 1)) for frequency in tried]
-        leader = max(scored, key=lambda candidate: candidate.score).fit.frequency
-        related = [leader / 2]
+        scored = _ranked([self._scored_wave(frequency, 1) for frequency in tried])
+        leader = scored[0].fit.frequency
         for sampling in _SAMPLING_FREQUENCIES:
             if sampling > 2 * grid.step and window_strength(series.time, sampling) > 0.3:
-                related += [abs(leader - sampling), leader + sampling]
-        for frequency in related[1:]:
-            if grid.lowest <= frequency <= grid.highest and all(
-                abs(frequency - f) > grid.step for f in tried
-            ):
-                tried.append(frequency)
-                scored.append(self._scored(self._wave(frequency, series.weight, 1)))
-        scored.sort(key=lambda candidate: -candidate.score)
+                for alias in (abs(leader - sampling), leader + sampling):
+                    if grid.lowest <= alias <= grid.highest and _is_new(alias, tried, grid.step):
+                        tried = [*tried, alias]
+                        scored.append(self._scored_wave(alias, 1))
+        scored = _ranked(scored)
+        contenders = [fit for score, fit in scored[:_FINALISTS] if score > scored[0].score - _HOPELESS]
+        for rank, rough in enumerate(contenders):
+            score, fit = self._scored_wave(rough.frequency, 4)
+            # Unequal minima or a second mode show only at the true frequency, not at its aliases.
+            score += max(uneven_terms(series, fit, self.noise)[0] - 3, 0.0)
+            if len(contenders) > 1:
+                score += double_mode_evidence(series, fit, self.noise)
+            scored[rank] = Candidate(score, fit)
+        return _ranked(scored)
 
-        finalists = []
-        for _, rough in scored[:_FINALISTS]:
-            fit = self._wave(rough.frequency, series.weight, 4)
-            uneven = uneven_evidence(series, fit, self.ridge, self.independence)
-            finalists.append(Candidate(self._scored(fit).score + max(uneven - 3, 0.0), fit))
-        finalists.sort(key=lambda candidate: -candidate.score)
-        score, best = finalists[0]
-        polished = self._wave(best.frequency, without_outliers(best.residual, series.weight), 3)
-        return [Candidate(score, polished), *finalists[1:], *scored[_FINALISTS:]]
+    def polished(self, frequency: float) -> FourierFit:
+        """The wave at this frequency, fitted without its outliers."""
+        weight = self.series.weight
+        return self.wave(frequency, without_outliers(self.wave(frequency, weight, 0).residual, weight), 3)
 
-    def eclipses(self, wave: FourierFit) -> list[Candidate]:
-        """Binary fits, for a star with more faint outliers than chance or its bright ones explain."""
+    def binary(self, frequency: float) -> EclipseFit:
+        return fit_eclipses(self.series.time, self.series.mag, self.series.weight, frequency)
+
+    def _is_orbit(self, frequency: float) -> bool:
+        grid = self.series.grid
+        return max(grid.lowest, 2 / self.series.baseline) <= frequency <= grid.highest
+
+    def binaries(self, wave_frequency: float, power: float) -> list[Candidate[EclipseFit]]:
+        """Binary fits, best first, for a star with more faint outliers than chance or bright ones explain."""
         series = self.series
-        scores, faint, bright = dip_scores(series.mag, series.weight)
-        if faint < 4 + 0.002 * len(scores) or faint < 2 * bright:
+        scores, dipping = dip_scores(series.mag, series.weight)
+        if not dipping:
             return []
-        found: list[Candidate] = []
-        for frequency in [*eclipse_candidates(series, scores)[:2], wave.frequency]:
+        tried: list[float] = []
+        narrow = eclipse_candidates(series, scores)[:2] if power < _BROAD_POWER else []
+        for frequency in [wave_frequency, *narrow]:
             for trial in (frequency, frequency / 2):
-                fresh = all(abs(trial - other.fit.frequency) > series.grid.step / 8 for other in found)
-                if fresh and trial >= max(series.grid.lowest, 2 / series.baseline):
-                    fit = fit_eclipses(series.time, series.mag, series.weight, trial)
-                    cost = 3.5 * math.log(series.freedom)
-                    found.append(Candidate(self.independence * fit.gain - cost + self._prior(trial), fit))
-        return found
+                if self._is_orbit(trial) and _is_new(trial, tried, series.grid.step / 8):
+                    tried.append(trial)
+        cost = 3 * math.log(series.freedom * self.noise.independence)
+        return _ranked(
+            [
+                Candidate(self.noise.independence * fit.gain - cost + self._prior(frequency), fit)
+                for frequency, fit in zip(tried, map(self.binary, tried), strict=True)
+            ]
+        )
+
+    def whole_orbit(self, fit: EclipseFit) -> EclipseFit:
+        """Choose between two like eclipses in an orbit and one eclipse in an orbit half as long."""
+        alike = fit.secondary.depth > 0.5 * fit.primary.depth
+        other = fit.frequency * (2 if alike else 0.5)
+        if not self._is_orbit(other):
+            return fit
+        single, double = (self.binary(other), fit) if alike else (fit, self.binary(other))
+        return double if twin_odds(single, double, self.noise) > 0 else single

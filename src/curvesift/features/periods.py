@@ -8,26 +8,74 @@ import polars as pl
 
 from curvesift.curves import LightCurves
 from curvesift.features.definition import Feature, FeatureSettings
-from curvesift.features.period_search import search, spectrum
-from curvesift.features.series import series_of
-from curvesift.features.sets import as_table, over_chunks
+from curvesift.features.harmonics import amplitude
+from curvesift.features.modes import second_mode
+from curvesift.features.period_search import Solution, search
+from curvesift.features.series import FEWEST_POINTS, series_of
+from curvesift.features.sets import as_table, over_chunks, prepared
+from curvesift.features.spectrum import log_false_alarm, spectrum
+from curvesift.features.variable import FEATURE_SET
 
 log = logging.getLogger(__name__)
 
+_RUNNERS_UP = 3
+_SHAPES = ("wave", "double wave", "eclipses")
+
 COLUMNS = (
-    Feature("period", "days", "The physical period: the orbit of a binary, the strongest mode of a pulsator"),
+    Feature("period", "days", "The physical period: the orbit of a binary, the main mode of a pulsator"),
     Feature("period_err", "days", "Its standard error, if the right peak was chosen"),
     Feature("false_alarm", "", "Chance that white noise gives so strong a signal anywhere in the range"),
+    Feature("shape", "", "What fits: a wave, a double wave (two to an orbit) or eclipses"),
+    Feature("amplitude", "mag", "Twice the amplitude of the wave's first harmonic, or the deeper eclipse"),
+    *(
+        feature
+        for rank in range(1, _RUNNERS_UP + 1)
+        for feature in (
+            Feature(f"runner_up_{rank}", "days", "The period of another fit, often an alias; not doubled"),
+            Feature(f"runner_up_{rank}_log_odds", "", "Its natural log odds against the chosen period"),
+        )
+    ),
+    Feature("second_period", "days", "The strongest sinusoid once the first period is removed"),
+    Feature("second_amplitude", "mag", "Its height, from faintest to brightest"),
+    Feature("second_false_alarm", "", "Chance that white noise gives so strong a second period"),
 )
 
 
 def find_periods(
     curves: LightCurves, *, min_period: float | None = None, max_period: float | None = None
 ) -> pl.DataFrame:
-    """Find each object's physical period."""
+    """Find each object's physical period, from all of its bands together.
+
+    Parameters
+    ----------
+    curves
+        From `curvesift.read`. Fluxes are turned into magnitudes.
+    min_period, max_period
+        The range to search, in days. The default suits each object's baseline and cadence.
+
+    Returns
+    -------
+    polars.DataFrame
+        `object_id`, `period`, `period_err`, `false_alarm`, `shape`, `amplitude`, three runners-up with their
+        log odds, and `second_period` with its amplitude and false-alarm probability. An object with
+        fewer than 8 points, or with no variation at all, has NaN.
+
+    Examples
+    --------
+    >>> periods = curvesift.find_periods(curves, min_period=0.2)  # doctest: +SKIP
+    """
     settings = FeatureSettings(min_period, max_period)
-    values = over_chunks(lambda chunk: _rows(chunk, settings), curves.as_magnitudes(), 4000, "Periods")
-    return as_table(curves.ids, COLUMNS, values)
+    magnitudes = prepared(curves, FEATURE_SET)
+    values = over_chunks(
+        lambda chunk: _rows(chunk, settings), magnitudes, FEATURE_SET.chunk_points, "Periods"
+    )
+    if missing := np.count_nonzero(np.isnan(values[:, 0])):
+        log.warning(
+            f"No period for {missing:,} objects that have under {FEWEST_POINTS} points or never change."
+        )
+    table = as_table(curves.ids, COLUMNS, values)
+    shapes = [None if math.isnan(code) else _SHAPES[int(code)] for code in table["shape"].to_list()]
+    return table.replace_column(table.get_column_index("shape"), pl.Series("shape", shapes, pl.String))
 
 
 def periodogram(
@@ -37,14 +85,20 @@ def periodogram(
     min_period: float | None = None,
     max_period: float | None = None,
 ) -> tuple[np.ndarray, np.ndarray]:
-    """One object's frequencies, in cycles a day, and Lomb–Scargle powers; empty if it has too few points."""
+    """The Lomb–Scargle periodogram of one object's merged bands, as `find_periods` sees it.
+
+    Returns
+    -------
+    frequency, power : arrays
+        Cycles a day, and the share of the variance that a sinusoid removes. Empty for too few points.
+    """
     series = series_of(curves.object(object_id).as_magnitudes(), 0, FeatureSettings(min_period, max_period))
     if series is None:
         return np.empty(0), np.empty(0)
     grid = series.grid
-    return grid.lowest + grid.step * np.arange(grid.size), spectrum(series, series.mag, series.weight, grid)[
-        0
-    ]
+    return grid.lowest + grid.step * np.arange(grid.size), spectrum(
+        series.time, series.mag, series.weight, grid
+    )
 
 
 def _rows(curves: LightCurves, settings: FeatureSettings) -> np.ndarray:
@@ -52,6 +106,22 @@ def _rows(curves: LightCurves, settings: FeatureSettings) -> np.ndarray:
     for index in range(len(curves)):
         series = series_of(curves, index, settings)
         if series and (found := search(series)):
-            period = 1 / found.frequency
-            rows[index] = period, found.frequency_error * period**2, math.exp(found.log_false_alarm)
+            rows[index] = _row(found)
     return rows
+
+
+def _row(found: Solution) -> tuple[float, ...]:
+    series, grid, period = found.series, found.series.grid, 1 / found.frequency
+    rivals = [*found.rivals, *[(np.nan, np.nan)] * _RUNNERS_UP][:_RUNNERS_UP]
+    second = second_mode(series, found.residual(), found.noise, found.frequency, grid)
+    return (
+        period,
+        found.frequency_error * period**2,
+        math.exp(found.log_false_alarm),
+        2 if found.binary else found.is_orbit,
+        found.binary.primary.depth if found.binary else 2 * amplitude(found.wave.coefficients, 1),
+        *(value for frequency, odds in rivals for value in (1 / frequency, odds)),
+        1 / second.frequency if second else np.nan,
+        2 * second.amplitude if second else np.nan,
+        math.exp(log_false_alarm(series, second.power, grid.highest - grid.lowest)) if second else np.nan,
+    )

@@ -48,8 +48,8 @@ class Series:
         The stated errors; and weights of mean 1 that no over-confident error can dominate.
     band
         The index of each point's band.
-    levels
-        What was subtracted from each band; NaN for one that is not used.
+    levels, wavelengths
+        Of each band: what was subtracted from it, NaN if it is not used; and ångströms, NaN if unknown.
     """
 
     time: np.ndarray
@@ -58,16 +58,21 @@ class Series:
     weight: np.ndarray
     band: np.ndarray
     levels: np.ndarray
+    wavelengths: np.ndarray
     grid: Grid
 
     @property
     def baseline(self) -> float:
-        return self.time[-1] - self.time[0]
+        return float(self.time[-1] - self.time[0])
+
+    @property
+    def band_count(self) -> int:
+        return int(np.count_nonzero(self.levels == self.levels))
 
     @property
     def freedom(self) -> int:
         """The points, less one for each band's level."""
-        return len(self.time) - int(np.count_nonzero(self.levels == self.levels))
+        return len(self.time) - self.band_count
 
 
 def series_of(curves: LightCurves, index: int, settings: FeatureSettings) -> Series | None:
@@ -92,7 +97,9 @@ def series_of(curves: LightCurves, index: int, settings: FeatureSettings) -> Ser
         )
     width = _BIN_IN_CYCLES / max(grid.highest, 1 / _SHORTEST_PERIOD)
     points, band, levels = _merge(offsets - offsets[0], time, mag, error, first, last, width)
-    series = Series(points[0], points[1], points[2], points[3], band, levels, grid)
+    series = Series(
+        points[0], points[1], points[2], points[3], band, levels, np.array(curves.wavelengths), grid
+    )
     return series if series.freedom >= FEWEST_POINTS - 1 and series.baseline > 0 else None
 
 

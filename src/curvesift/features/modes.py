@@ -1,0 +1,93 @@
+"""What is left once the main cycle is removed: second modes, and slow modulation of the first."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from curvesift.features.fourier_fit import FourierFit, Noise, fit_fourier, slope_of, weighted_square
+from curvesift.features.harmonics import harmonic_basis
+from curvesift.features.series import Grid, Series
+from curvesift.features.spectrum import spectrum, strongest_peaks
+
+# The first overtone's period over the fundamental's, in double-mode RR Lyrae stars.
+RR_LYRAE_RATIOS = (0.740, 0.749)
+_BAND_FOR_OWN_FIT = 30
+_MODULATION_PERIODS = (5.0, 1000.0)
+
+
+class Mode(NamedTuple):
+    """A sinusoid in the residuals. `strength` is its log likelihood ratio, over the independent points."""
+
+    frequency: float
+    power: float
+    amplitude: float
+    strength: float
+
+
+def prewhitened(series: Series, residual: np.ndarray, frequency: float, noise: Noise) -> np.ndarray:
+    """The residuals less what repeats at this frequency in each band alone: their shapes differ a little."""
+    left = residual.copy()
+    used = np.flatnonzero(np.bincount(series.band) >= _BAND_FOR_OWN_FIT)
+    for band in used if series.band_count > 1 else ():
+        own = series.band == band
+        gentle = Noise(max(10 * noise.ratio, 1.0), 1.0)
+        left[own] = fit_fourier(
+            series.time[own], residual[own], series.weight[own], frequency, 4, gentle
+        ).residual
+    return left
+
+
+def _mode(series: Series, residual: np.ndarray, noise: Noise, power: float, frequency: float) -> Mode:
+    variance = weighted_square(residual, series.weight) / len(residual)
+    strength = -noise.independence * series.freedom / 2 * math.log(max(1 - power, 1e-9))
+    return Mode(frequency, power, math.sqrt(2 * power * variance), strength)
+
+
+def second_mode(series: Series, residual: np.ndarray, noise: Noise, main: float, grid: Grid) -> Mode | None:
+    """The strongest sinusoid on the grid that is not a harmonic of the `main` frequency."""
+    for power, frequency in strongest_peaks(series.time, residual, series.weight, grid):
+        if abs(frequency - main * max(round(frequency / main), 1)) > 1 / series.baseline:
+            return _mode(series, residual, noise, power, frequency)
+    return None
+
+
+def partner_mode(
+    series: Series, residual: np.ndarray, noise: Noise, main: float, ratios: tuple[float, float]
+) -> Mode:
+    """The strongest sinusoid whose period is in these ratios to the main one, either way up."""
+    step, (low, high) = series.grid.step / 2, ratios
+    grids = Grid(main * low, main * high, step), Grid(main / high, main / low, step)
+    return _mode(
+        series,
+        residual,
+        noise,
+        *max(strongest_peaks(series.time, residual, series.weight, g)[0] for g in grids),
+    )
+
+
+def double_mode_evidence(series: Series, fit: FourierFit, noise: Noise) -> float:
+    """The log odds, if positive, that the wave is one mode of a double-mode RR Lyrae star."""
+    if not 0.25 < 1 / fit.frequency < 0.62:
+        return 0.0
+    trials = 1 + 4 * (RR_LYRAE_RATIOS[1] - RR_LYRAE_RATIOS[0]) * fit.frequency * series.baseline
+    strength = partner_mode(series, fit.residual, noise, fit.frequency, RR_LYRAE_RATIOS).strength
+    return max(strength - math.log(trials) - 3, 0.0)
+
+
+def modulation(series: Series, residual: np.ndarray, noise: Noise, wave: FourierFit) -> tuple[float, float]:
+    """The strength and period of the clearest cycle in the wave's height and phase: the Blazhko effect.
+
+    Residuals times the wave follow its height, and times its slope its phase, so all side peaks add up.
+    """
+    basis = harmonic_basis(series.time, wave.frequency, len(wave.coefficients) // 2)
+    lowest = 1 / min(_MODULATION_PERIODS[1], series.baseline)
+    grid = Grid(
+        lowest, max(min(1 / _MODULATION_PERIODS[0], wave.frequency / 4), 2 * lowest), series.grid.step / 2
+    )
+    carriers = wave.coefficients[1:] @ basis[1:], slope_of(basis, wave.coefficients)
+    power = sum(spectrum(series.time, residual * carrier, series.weight, grid) for carrier in carriers)
+    best = int(np.argmax(power))
+    return noise.independence * series.freedom / 2 * float(np.max(power)), 1 / (
+        grid.lowest + best * grid.step
+    )

@@ -1,0 +1,116 @@
+"""The `variable` set: the physical period, the shape of the cycle, what it leaves, and robust statistics."""
+
+import math
+from collections.abc import Sequence
+from itertools import pairwise
+
+import numpy as np
+
+from curvesift.curves import LightCurves
+from curvesift.features import variable_cycle as cycle
+from curvesift.features.definition import Feature, FeatureSet, FeatureSettings, per_band
+from curvesift.features.fourier_fit import neighbour_correlation, weighted_square
+from curvesift.features.numerics import median_deviation, moments, quantile, sort
+from curvesift.features.period_search import search
+from curvesift.features.series import Series, series_of
+from curvesift.features.statistics import chi_squared, cumulative_range, interquartile_range
+
+_TINY = 1e-9
+_FEWEST_FOR_A_CLASS = 15
+
+STATISTIC_FEATURES = (
+    Feature("scatter", "mag", "Weighted standard deviation, with lone outliers pulled in"),
+    Feature("median_deviation", "mag", "Median absolute deviation"),
+    Feature("log_range", "dex", "Logarithm of the range from the 5th to the 95th percentile"),
+    Feature("log_chi2", "dex", "Logarithm of a constant's χ² for each degree of freedom"),
+    Feature("skew", "", "Skewness, as asinh; positive when the star dips"),
+    Feature("log_kurtosis", "dex", "Logarithm of the kurtosis; 0.48 for noise, 0.18 for a sinusoid"),
+    Feature("tail_balance", "", "The faint 5% tail's reach less the bright one's, over their sum"),
+    Feature("quartile_balance", "", "The same for the quartiles"),
+    Feature("core_share", "", "Interquartile range over the range from the 5th to the 95th percentile"),
+    Feature("memory", "", "Correlation of each magnitude with the next"),
+    Feature("wander", "", "Range of the cumulative sum of standardised magnitudes"),
+)
+_BAND_FREE = (
+    *STATISTIC_FEATURES,
+    *cycle.PERIOD_FEATURES,
+    *cycle.WAVE_FEATURES,
+    *cycle.ORBIT_FEATURES,
+    *cycle.RESIDUAL_FEATURES,
+    *cycle.MODE_FEATURES,
+    Feature(
+        "amplitude_slope", "", "How fast the amplitude falls with wavelength: near 1 if the star pulsates"
+    ),
+)
+_BAND_FEATURES = (
+    Feature("level", "mag", "Typical magnitude"),
+    Feature("error", "mag", "Median stated error"),
+    Feature("amplitude", "mag", "Height of the wave"),
+)
+
+
+def describe(bands: Sequence[str]) -> list[Feature]:
+    """The band-free columns; then each band's; then those of each band and the next."""
+    pairs = list(pairwise(bands))
+    return [
+        *_BAND_FREE,
+        *per_band(_BAND_FEATURES, bands),
+        *(Feature(f"colour_{a}_{b}", "mag", f"Colour {a} − {b}") for a, b in pairs),
+        *(Feature(f"amplitude_ratio_{a}_{b}", "", f"Amplitude in {a} over that in {b}") for a, b in pairs),
+    ]
+
+
+def compute(curves: LightCurves, settings: FeatureSettings) -> np.ndarray:
+    """The features of each object; all NaN for one with too few points."""
+    values = np.full((len(curves), len(describe(curves.bands))), np.nan)
+    for index, row in enumerate(values):
+        if series := series_of(curves, index, settings):
+            _fill(series, row)
+    return values
+
+
+def _fill(series: Series, row: np.ndarray) -> None:
+    errors = [quantile(sort(series.error[series.band == band]), 0.5) for band in range(len(series.levels))]
+    scales, height = np.full(len(errors), np.nan), np.nan
+    if found := search(series):
+        series, scales = found.series, found.bands.scales
+        wave, residual = cycle.wave_features(found.wave), found.residual()
+        height = wave[0]
+        row[len(STATISTIC_FEATURES) : len(_BAND_FREE)] = (
+            *cycle.period_features(found),
+            *wave,
+            *cycle.orbit_features(found, height),
+            *cycle.residual_features(found, residual),
+            *cycle.mode_features(found, residual),
+            found.bands.slope,
+        )
+    row[: len(STATISTIC_FEATURES)] = _statistics(series)
+    by_band = np.array([series.levels, errors, height * scales]).T.ravel()
+    row[len(_BAND_FREE) :] = np.concatenate([by_band, -np.diff(series.levels), scales[:-1] / scales[1:]])
+
+
+def _statistics(series: Series) -> tuple[float, ...]:
+    mag, ordered = series.mag, sort(series.mag)
+    centre, variance, third, fourth = moments(mag)
+    bright, lower, median, upper, faint = (
+        quantile(ordered, share) for share in (0.05, 0.25, 0.5, 0.75, 0.95)
+    )
+    extent, core, variance = faint - bright + _TINY, interquartile_range(ordered), variance + _TINY**2
+    return (
+        math.sqrt(weighted_square(mag, series.weight) / len(mag)),
+        median_deviation(ordered),
+        math.log10(extent),
+        math.log10(chi_squared(mag, series.error, median) / series.freedom + _TINY),
+        math.asinh(third / variance**1.5),
+        math.log10(max(fourth / variance**2, 1.0)),
+        (faint + bright - 2 * median) / extent,
+        (upper + lower - 2 * median) / (core + _TINY),
+        core / extent,
+        neighbour_correlation(mag - centre, series.weight),
+        cumulative_range(mag, centre, variance),
+    )
+
+
+FEATURE_SET = FeatureSet(
+    "variable", "magnitude", describe, compute, fewest_points=_FEWEST_FOR_A_CLASS, chunk_points=3000
+)

@@ -1,0 +1,227 @@
+"""The `variable` features that need the period. Each function returns those declared above it, in order.
+
+The *wave* is one rise and fall of the light: the period of a pulsator, half the orbit of a binary. Shapes
+are measured on it, so they hardly change when a star is doubled wrongly.
+"""
+
+import math
+
+import numpy as np
+
+from curvesift.features.definition import Feature
+from curvesift.features.doubling import uneven_terms
+from curvesift.features.eclipses import EclipseFit, fit_eclipses
+from curvesift.features.fourier_fit import FourierFit, neighbour_correlation, slope_of, weighted_square
+from curvesift.features.harmonics import amplitude, folded, harmonic_basis, relative_phase
+from curvesift.features.modes import RR_LYRAE_RATIOS, modulation, partner_mode, second_mode
+from curvesift.features.numerics import TWO_PI, moments
+from curvesift.features.period_search import Solution
+from curvesift.features.series import Grid
+from curvesift.features.statistics import von_neumann_ratio
+
+_STEPS = 200
+_TINY = 1e-9
+# Overtone pairs of Cepheids and δ Scuti stars.
+_OVERTONE_RATIOS = (0.69, 0.81)
+
+PERIOD_FEATURES = (
+    Feature("period", "days", "The physical period: the orbit of a binary, the main mode of a pulsator"),
+    Feature("log_period", "dex", "Logarithm of the period in days"),
+    Feature("log_wave_period", "dex", "The same for one rise and fall: half the orbit of a binary"),
+    Feature("log_cycles", "dex", "Logarithm of the number of waves between the first point and the last"),
+    Feature("peak_power", "", "Share of the variance that the best sinusoid removes"),
+    Feature("significance", "dex", "log(1 − ln false-alarm probability): 0 for noise, above 1 if secure"),
+    Feature("period_lead", "", "How far the period leads its runner-up: asinh of the log odds"),
+    Feature("binary_odds", "", "Whether the wave's shape and period say binary: asinh of the log odds"),
+    Feature("fold_roughness", "dex", "Logarithm of the steps between neighbours in phase; 0.3 for noise"),
+)
+
+
+def period_features(found: Solution) -> tuple[float, ...]:
+    series = found.series
+    _, in_phase = folded(series.time, series.mag, 1 / found.frequency)
+    return (
+        1 / found.frequency,
+        -math.log10(found.frequency),
+        -math.log10(found.wave.frequency),
+        math.log10(found.wave.frequency * series.baseline),
+        found.power,
+        math.log10(1 - found.log_false_alarm),
+        math.asinh(-found.rivals[0][1]) if found.rivals else np.nan,
+        math.asinh(found.binary_odds),
+        math.log10(von_neumann_ratio(in_phase, moments(in_phase)[1]) + 1e-3),
+    )
+
+
+WAVE_FEATURES = (
+    Feature("wave_amplitude", "mag", "Height of the fitted wave, from faintest to brightest"),
+    Feature("log_amplitude", "dex", "Logarithm of that height"),
+    *(Feature(f"A{k}", "mag", f"Amplitude of the wave's harmonic {k}") for k in (1, 2, 3)),
+    *(Feature(f"R{k}1", "", f"Amplitude of harmonic {k} over the first, at most 3") for k in (2, 3, 4)),
+    *(
+        Feature(f"phi{k}1", "rad", f"φ{k} − {k}φ1 of the cosine series in magnitudes", circular=True)
+        for k in (2, 3, 4)
+    ),
+    *(
+        feature
+        for k in (2, 3, 4)
+        for feature in (
+            Feature(f"even{k}1", "", f"The part of R{k}1 that is symmetric in time; sharp minima raise it"),
+            Feature(f"odd{k}1", "", f"The part of R{k}1 that is not symmetric; a quick rise raises it"),
+        )
+    ),
+    Feature("rise_time", "cycles", "Time from faintest to brightest"),
+    Feature("bright_share", "cycles", "Time spent brighter than halfway"),
+    Feature("peak_width", "cycles", "Time spent in the brightest fifth of the range"),
+    Feature("trough_width", "cycles", "Time spent in the faintest fifth of the range"),
+    Feature("slope_ratio", "dex", "Logarithm of the steepest brightening over the steepest fading"),
+)
+
+
+def wave_features(wave: FourierFit) -> tuple[float, ...]:
+    coefficients = np.concatenate([wave.coefficients, np.zeros(4)])
+    basis = harmonic_basis(np.arange(_STEPS) / _STEPS, 1.0, len(wave.coefficients) // 2)
+    curve, slope = wave.coefficients @ basis, slope_of(basis, wave.coefficients)
+    brightest, faintest = int(curve.argmin()), int(curve.argmax())
+    height = curve[faintest] - curve[brightest] + _TINY
+    depth = (curve - curve[brightest]) / height
+    sizes = [amplitude(coefficients, k) for k in (1, 2, 3, 4)]
+    ratios = [min(size / (sizes[0] + _TINY), 3.0) for size in sizes[1:]]
+    # The literature's series is cos(kθ + φ), so its phases have the opposite sign.
+    lags = [relative_phase(coefficients, k) for k in (2, 3, 4)]
+    return (
+        height,
+        math.log10(height),
+        *sizes[:3],
+        *ratios,
+        *((TWO_PI - lag) % TWO_PI for lag in lags),
+        *(
+            ratio * part(lag)
+            for ratio, lag in zip(ratios, lags, strict=True)
+            for part in (math.cos, math.sin)
+        ),
+        (brightest - faintest) % _STEPS / _STEPS,
+        np.count_nonzero(depth < 0.5) / _STEPS,
+        np.count_nonzero(depth < 0.2) / _STEPS,
+        np.count_nonzero(depth > 0.8) / _STEPS,
+        math.log10((_TINY - slope.min()) / (_TINY + slope.max())),
+    )
+
+
+ORBIT_FEATURES = (
+    Feature("uneven_evidence", "", "Whether alternate waves differ: asinh of the log odds"),
+    Feature("minima_difference", "", "Difference between alternate minima, over the wave's height"),
+    Feature("maxima_difference", "", "Difference between alternate maxima, over the wave's height"),
+    Feature("primary_depth", "mag", "Depth of the deeper eclipse, taking two waves as an orbit"),
+    Feature("secondary_depth", "mag", "Depth of the shallower eclipse"),
+    Feature("depth_ratio", "", "The shallower eclipse's depth over the deeper one's"),
+    Feature("primary_width", "orbits", "Full width of the deeper eclipse at half its depth"),
+    Feature("secondary_width", "orbits", "Full width of the shallower eclipse at half its depth"),
+    Feature("eclipse_offset", "orbits", "How far the two eclipses are from half an orbit apart"),
+    Feature("tide_share", "", "The variation outside eclipses, as a share of that and the deeper eclipse"),
+    Feature("eclipse_advantage", "dex", "Logarithm of the wave's misfit over the eclipse model's"),
+)
+
+
+def orbit_features(found: Solution, height: float) -> tuple[float, ...]:
+    series, wave = found.series, found.wave
+    binary: EclipseFit = found.binary or fit_eclipses(
+        series.time, series.mag, series.weight, wave.frequency / 2
+    )
+    evidence, minima, maxima = uneven_terms(series, wave, found.noise)
+    primary, secondary, full_width = binary.primary, binary.secondary, math.sqrt(8 * math.log(2))
+    return (
+        math.asinh(evidence),
+        min(minima / height, 5.0),
+        min(maxima / height, 5.0),
+        primary.depth,
+        secondary.depth,
+        secondary.depth / (primary.depth + _TINY),
+        full_width * primary.width,
+        full_width * secondary.width,
+        abs((secondary.phase - primary.phase) % 1 - 0.5),
+        2 * binary.tide / (2 * abs(binary.tide) + primary.depth + _TINY),
+        math.log10(
+            weighted_square(wave.residual, series.weight) / weighted_square(binary.residual, series.weight)
+        ),
+    )
+
+
+RESIDUAL_FEATURES = (
+    Feature("residual_scatter", "mag", "Scatter about the fitted cycle"),
+    Feature("residual_share", "dex", "Logarithm of that scatter over the scatter about a constant"),
+    Feature("residual_excess", "dex", "Logarithm of that scatter over the stated errors"),
+    Feature("residual_memory", "", "Correlation of each residual with the next"),
+    Feature("residual_skew", "", "Skewness of the residuals, as asinh; positive when they are dips"),
+    Feature("scatter_at_peak", "", "How much the residuals grow towards the brightest phase"),
+    Feature("scatter_on_slope", "", "How much the residuals grow where the wave is steep"),
+    Feature(
+        "modulation_strength", "dex", "Logarithm of the evidence for a cycle in the wave's height or phase"
+    ),
+    Feature("log_modulation_period", "dex", "Logarithm of that cycle's length in days"),
+    Feature("drift_strength", "dex", "Logarithm of the evidence for a slow change in the mean"),
+)
+
+
+def residual_features(found: Solution, residual: np.ndarray) -> tuple[float, ...]:
+    series, wave, weight = found.series, found.wave, found.series.weight
+    misfit = weighted_square(residual, weight)
+    _, variance, third, _ = moments(residual)
+    basis = harmonic_basis(series.time, wave.frequency, len(wave.coefficients) // 2)
+    sizes = np.abs(residual) / series.error**0.5
+    strength, period = modulation(series, residual, found.noise, wave)
+    slowest = 1 / series.baseline
+    drift = second_mode(
+        series, residual, found.noise, wave.frequency, Grid(slowest, 20 * slowest, slowest / 4)
+    )
+    return (
+        math.sqrt(misfit / len(residual)),
+        math.log10(misfit / weighted_square(series.mag, weight)) / 2,
+        math.log10(misfit / float(weight @ series.error**2)) / 2,
+        neighbour_correlation(residual, weight),
+        math.asinh(third / (variance**1.5 + 1e-40)),
+        -_correlation(sizes, wave.coefficients @ basis),
+        _correlation(sizes, np.abs(slope_of(basis, wave.coefficients))),
+        math.log10(1 + strength),
+        math.log10(period),
+        math.log10(1 + drift.strength) if drift else np.nan,
+    )
+
+
+def _correlation(one: np.ndarray, other: np.ndarray) -> float:
+    one, other = one - one.mean(), other - other.mean()
+    return float(one @ other) / math.sqrt(float(one @ one) * float(other @ other) + 1e-60)
+
+
+MODE_FEATURES = (
+    Feature("second_ratio", "dex", "Logarithm of the second period over the wave's, after prewhitening"),
+    Feature(
+        "second_amplitude", "", "The second period's amplitude over the wave's first harmonic, at most 3"
+    ),
+    Feature("second_strength", "dex", "Logarithm of the evidence for the second period"),
+    Feature(
+        "overtone_ratio", "", "Shorter over longer period, for the best partner in a ratio of 0.69 to 0.81"
+    ),
+    Feature("overtone_amplitude", "", "That partner's amplitude over the wave's first harmonic, at most 3"),
+    Feature("overtone_strength", "dex", "Logarithm of the evidence for that partner"),
+    Feature("rrd_amplitude", "", "The same amplitude, for the ratios of double-mode RR Lyrae stars"),
+    Feature("rrd_strength", "dex", "Logarithm of the evidence for a partner in those ratios"),
+)
+
+
+def mode_features(found: Solution, residual: np.ndarray) -> tuple[float, ...]:
+    series, main, first = found.series, found.wave.frequency, amplitude(found.wave.coefficients, 1) + _TINY
+    nearby = Grid(main / 3, main * 2.5, series.grid.step)
+    second = second_mode(series, residual, found.noise, main, nearby)
+    overtone = partner_mode(series, residual, found.noise, main, _OVERTONE_RATIOS)
+    rr_lyrae = partner_mode(series, residual, found.noise, main, RR_LYRAE_RATIOS)
+    return (
+        math.log10(main / second.frequency) if second else np.nan,
+        min(second.amplitude / first, 3.0) if second else np.nan,
+        math.log10(1 + second.strength) if second else np.nan,
+        min(overtone.frequency / main, main / overtone.frequency),
+        min(overtone.amplitude / first, 3.0),
+        math.log10(1 + overtone.strength),
+        min(rr_lyrae.amplitude / first, 3.0),
+        math.log10(1 + rr_lyrae.strength),
+    )
