@@ -2,6 +2,10 @@ from pathlib import Path
 
 import pytest
 
+import curvesift as cs
+from curvesift.cli.main import run
+from curvesift.simulate import variable_stars
+
 DATA = Path(__file__).resolve().parents[2] / "shared" / "data"
 
 
@@ -11,3 +15,25 @@ def data():
     if not DATA.is_dir():
         pytest.skip("the public data sets are not in ../shared/data")
     return DATA
+
+
+@pytest.fixture(scope="session")
+def stars():
+    """A small simulated survey of three classes."""
+    return variable_stars(60, seed=5, classes=("RRab", "EW", "LPV"), points=70, years=1)
+
+
+@pytest.fixture(scope="session")
+def star_model(stars):
+    return cs.train(stars.curves, stars.labels, features="alerce", model="boosted")
+
+
+@pytest.fixture
+def command(capsys):
+    """Run the command line in this process; gives the exit status, standard output and standard error."""
+
+    def call(*arguments):
+        status = run([str(argument) for argument in arguments])
+        return status, *capsys.readouterr()
+
+    return call

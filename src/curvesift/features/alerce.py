@@ -94,8 +94,12 @@ def describe(bands: Sequence[str]) -> list[Feature]:
 def compute(curves: LightCurves, settings: FeatureSettings) -> np.ndarray:
     if settings.min_period or settings.max_period:
         raise InputError("the alerce features always search 0.045 to 500 days: leave the period range unset")
-    joint, periods = search_periods(curves)
-    by_band = band_features(curves, joint[:, 0])
+    return given_periods(curves, *search_periods(curves))
+
+
+def given_periods(curves: LightCurves, joint: np.ndarray, periods: np.ndarray) -> np.ndarray:
+    """All the columns, from the results of `search_periods`."""
+    by_band = _band_features(curves, joint[:, 0])
     computed = [
         *JOINT_PERIOD_FEATURES,
         *per_band(BAND_PERIOD_FEATURES, curves.bands),
@@ -119,7 +123,7 @@ def search_periods(curves: LightCurves) -> tuple[np.ndarray, np.ndarray]:
     return joint, by_band
 
 
-def band_features(curves: LightCurves, periods: np.ndarray) -> np.ndarray:
+def _band_features(curves: LightCurves, periods: np.ndarray) -> np.ndarray:
     """The rest of the features, band after band, given each object's period."""
     counts = curves.counts.ravel()
     values = np.full((len(counts), len(_COMPUTED_BY_BAND)), np.nan)
