@@ -2,15 +2,19 @@
 
 import logging
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
 from curvesift.analysis.labelled import Labelled, labelled
 from curvesift.analysis.scores import Scores
+from curvesift.analysis.training_rows import with_copies
+from curvesift.analysis.tuning import candidates
+from curvesift.curves import LightCurves
 from curvesift.errors import InputError
 from curvesift.features.definition import FeatureSettings
+from curvesift.io.reading import read
 from curvesift.models.fitting import KINDS, Recipe, fit_classifier
 from curvesift.progress import track
 
@@ -77,6 +81,9 @@ def evaluate(
     min_period: float | None = None,
     max_period: float | None = None,
     use: Sequence[str] = (),
+    like: Any = None,
+    copies: int | None = None,
+    tune: bool = False,
 ) -> Evaluation:
     """Cross-validate one or more kinds of model, on the labels' `fold` column or on five stratified folds.
 
@@ -100,14 +107,28 @@ def evaluate(
         The range of the period search, in days.
     use
         Metadata columns to add as features.
+    like
+        Unlabelled `LightCurves`, or anything that `curvesift.read` takes. Training objects are copied to
+        resemble them. The scores are still those of the labelled objects themselves.
+    copies
+        The mean number of augmented copies of each training object; 0 for none. By default there are some
+        with `like`, and for boosted trees on the `transient` set.
+    tune
+        Search boosting's gamma, depth and number of trees, within each fold's training objects.
     """
     kinds = [model] if isinstance(model, str) else model
     for kind in kinds:
         if kind not in (*KINDS, "auto"):
             raise InputError(f"no kind of model is called {kind!r}: choose from {', '.join(KINDS)}, auto")
+    trees = not {"auto", "boosted"}.isdisjoint(kinds)
+    if tune and not trees:
+        raise InputError("--tune searches the settings of boosted trees: use it with --model boosted or auto")
     recipe = Recipe(prior, {str(name): weight for name, weight in (class_weights or {}).items()}, metric)
     data = labelled(source, labels, features, FeatureSettings(min_period, max_period, tuple(use)))
-    return compare(data, kinds, recipe)
+    if like is not None and not isinstance(like, LightCurves):
+        like = read(like)
+    recipe = replace(recipe, boosting=candidates(data.inputs.feature_set, tune))
+    return compare(with_copies(data, like, copies, trees), kinds, recipe)
 
 
 def compare(data: Labelled, kinds: Sequence[str], recipe: Recipe) -> Evaluation:
@@ -127,7 +148,9 @@ def cross_validate(data: Labelled, kind: str, recipe: Recipe) -> CrossValidation
     with track(f"Cross-validating {kind}", count, "folds") as advance:
         for fold in range(count):
             held = np.flatnonzero(data.folds == fold)
-            classifier = fit_classifier(examples.take(data.folds[examples.parents] != fold), kind, recipe)
+            classifier = fit_classifier(
+                data.training.take(data.folds[data.training.parents] != fold), kind, recipe
+            )
             measured = examples.measured.take(held)
             found = classifier.probabilities(measured)
             probabilities[held[:, None], [examples.classes.index(name) for name in classifier.classes]] = (
@@ -137,7 +160,7 @@ def cross_validate(data: Labelled, kind: str, recipe: Recipe) -> CrossValidation
             fold_scores.append(Scores.of(examples.codes[held], probabilities[held], weights))
             importance.append(classifier.importance(measured))
             advance(1)
-    scores = Scores.of(examples.codes[: len(probabilities)], probabilities, weights)
+    scores = Scores.of(examples.codes, probabilities, weights)
     return CrossValidation(probabilities, scores, tuple(fold_scores), np.array(importance))
 
 

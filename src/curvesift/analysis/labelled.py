@@ -28,12 +28,16 @@ _MOST_CLASSES = 500
 
 @dataclass(frozen=True)
 class Labelled:
-    """The labelled objects, measured. `folds` has the fold of each; `examples.parents` index them."""
+    """The labelled objects, measured. `folds` has the fold of each.
+
+    `examples` has a row for each object. `training` has any copies too; its `parents` index the objects.
+    """
 
     source: Source
     inputs: Inputs
     examples: Examples
     folds: np.ndarray
+    training: Examples
 
     @property
     def ids(self) -> pl.Series:
@@ -59,7 +63,7 @@ def labelled(source: Any, labels: Any, features: str | None, settings: FeatureSe
         log.warning(f"{count:,} labelled objects have {reason}: they are not trained on, and score as wrong.")
     examples = Examples(measured, codes, np.arange(len(codes)), classes, inputs.columns)
     folds = _given_folds(table["fold"]) if "fold" in table.columns else stratified_folds(codes, _FOLDS)
-    return Labelled(source, inputs, examples, folds)
+    return Labelled(source, inputs, examples, folds, examples)
 
 
 def with_labels(source: Source, labels: pl.DataFrame) -> tuple[Source, pl.DataFrame]:

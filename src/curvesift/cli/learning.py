@@ -2,7 +2,7 @@
 
 import json
 import logging
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -33,6 +33,14 @@ class Learning:
         Weigh a class in training and in the log loss, as in 15=2. Repeatable.
     metric
         The centroid model's metric.
+    like
+        Unlabelled curves (files, folders or globs) that training objects are copied to resemble. Repeatable.
+    like_metadata
+        Their metadata, if there is any.
+    copies
+        Augmented copies of each training object, on average; 0 for none. The default suits the data.
+    tune
+        Search boosting's gamma, depth and number of trees, within each fold's training objects.
     """
 
     labels: Labels
@@ -40,18 +48,33 @@ class Learning:
     prior: str = "balanced"
     class_weight: Repeated = ()
     metric: str = "canberra"
+    like: Repeated = ()
+    like_metadata: Path | None = None
+    copies: int | None = None
+    tune: Annotated[bool, Parameter(show_default=False)] = False
 
-    def keywords(self) -> dict[str, Any]:
+    def keywords(self, reading: Reading) -> dict[str, Any]:
         """As `curvesift.evaluate` takes them."""
         from curvesift.io.labels import read_labels
+        from curvesift.io.reading import read
 
         texts = pairs(self.class_weight, "--class-weight", "15=2")
         try:
             weights = {name: float(text) for name, text in texts.items()}
         except ValueError as error:
             raise InputError("--class-weight takes a class and a number, as in 15=2") from error
-        labels = read_labels(self.labels, self.label_column)
-        return {"labels": labels, "prior": self.prior, "class_weights": weights, "metric": self.metric}
+        if self.like_metadata and not self.like:
+            raise InputError("--like-metadata describes the --like curves: give those too")
+        as_like = replace(reading, metadata=self.like_metadata).keywords()
+        return {
+            "labels": read_labels(self.labels, self.label_column),
+            "prior": self.prior,
+            "class_weights": weights,
+            "metric": self.metric,
+            "like": read(list(self.like), **as_like) if self.like else None,
+            "copies": self.copies,
+            "tune": self.tune,
+        }
 
 
 def train(
@@ -117,7 +140,7 @@ def _evaluated(
     from curvesift.analysis import evaluation
     from curvesift.io.reading import read_input
 
-    options = learning.keywords() | extracting.keywords()
+    options = learning.keywords(reading) | extracting.keywords()
     return evaluation.evaluate(read_input(inputs, **reading.keywords()), model=kinds, **options)
 
 

@@ -1,8 +1,9 @@
 """Fitting boosted trees with XGBoost."""
 
 import json
-from collections.abc import Mapping
-from typing import Any
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from typing import Any, NamedTuple
 
 import numpy as np
 import xgboost
@@ -13,16 +14,29 @@ from curvesift.models.trees import BoostedTrees, single_precision
 from curvesift.threads import thread_count
 
 PARAMETERS = {
-    "rounds": 400,
-    "learning_rate": 0.15,
+    "rounds": 300,
     "max_depth": 5,
+    "gamma": 0.0,
+    "learning_rate": 0.15,
     "max_bin": 64,
     "colsample_bytree": 0.4,
-    "subsample": 0.8,
+    "colsample_bynode": 0.3,
+    "subsample": 0.7,
     "min_child_weight": 0.5,
+    "reg_lambda": 5.0,
 }
-_PATIENCE = 15
+# A trial only has to find when to stop and how sure to be, so it takes longer steps than the final fit.
+_TRIAL_RATE = 0.3
+_PATIENCE, _LEAST_GAIN = 10, 3e-4
 _ROUNDS_UNCHECKED = 50
+# The least number of features offered at a split, so that a narrow table is not sampled down to one.
+_FEWEST_OFFERED = 8
+
+
+class _Trial(NamedTuple):
+    loss: float
+    sharpness: float
+    parameters: dict[str, Any]
 
 
 def fit_boosted(
@@ -30,45 +44,59 @@ def fit_boosted(
     codes: np.ndarray,
     weights: np.ndarray,
     parents: np.ndarray,
-    changes: Mapping[str, Any],
+    candidates: Sequence[Mapping[str, Any]],
 ) -> BoostedTrees:
-    """Fit trees whose number and calibration come from a held-out fifth of these rows.
+    """Fit trees whose settings, number and calibration come from a held-out fifth of these rows.
 
-    Rows with the same parent are held out together. `changes` replaces some of `PARAMETERS`.
+    Rows with the same parent are held out together. Each candidate replaces some of `PARAMETERS`; they
+    share the first one's `max_bin`.
     """
-    parameters = {
-        **PARAMETERS,
-        **changes,
-        "objective": "multi:softprob",
-        "num_class": int(codes.max()) + 1,
-        "nthread": thread_count(),
-    }
-    rounds, sharpness = parameters.pop("rounds"), 1.0
-    rows = single_precision(X)
+    rows, settings = (
+        single_precision(X),
+        [_for_width(PARAMETERS | dict(one), X.shape[1]) for one in candidates],
+    )
+    classes = int(codes.max()) + 1
 
     def matrix(chosen: Any, reference: Any = None) -> xgboost.DMatrix:
-        options = {"max_bin": parameters["max_bin"], "nthread": thread_count(), "ref": reference}
+        options = {"max_bin": settings[0]["max_bin"], "nthread": thread_count(), "ref": reference}
         return xgboost.QuantileDMatrix(rows[chosen], codes[chosen], weight=weights[chosen], **options)
+
+    def tried(parameters: dict[str, Any]) -> _Trial:
+        speed = max(_TRIAL_RATE / parameters["learning_rate"], 1)
+        hurried = {
+            "learning_rate": parameters["learning_rate"] * speed,
+            "rounds": int(parameters["rounds"] / speed),
+        }
+        stop = xgboost.callback.EarlyStopping(rounds=_PATIENCE, min_delta=_LEAST_GAIN, save_best=True)
+        booster = _boost(parameters | hurried, classes, inner, evals=[(check, "held")], callbacks=[stop])
+        margins = booster.inplace_predict(rows[held], predict_type="margin").astype(np.float64)
+        sharpness, loss = fit_sharpness(-margins, codes[held], weights[held])
+        return _Trial(loss, sharpness, parameters | {"rounds": round(booster.num_boosted_rounds() * speed)})
 
     held = stratified_folds(codes, 5, parents) == 0
     held &= np.isin(codes, codes[~held])
     if held.any():
         inner = matrix(~held)
         check = matrix(held, inner)
-        trial = xgboost.train(
-            parameters,
-            inner,
-            rounds,
-            evals=[(check, "held")],
-            early_stopping_rounds=_PATIENCE,
-            verbose_eval=False,
-        )
-        rounds = trial.best_iteration + 1
-        margins = trial[:rounds].inplace_predict(rows[held], predict_type="margin")
-        sharpness = fit_sharpness(-margins.astype(np.float64), codes[held], weights[held])[0]
+        best = min(map(tried, settings), key=lambda trial: trial.loss)
     else:
-        rounds = min(rounds, _ROUNDS_UNCHECKED)
-    return flattened(xgboost.train(parameters, matrix(np.s_[:]), rounds), sharpness)
+        best = _Trial(np.nan, 1.0, settings[0] | {"rounds": _ROUNDS_UNCHECKED})
+    trees = flattened(_boost(best.parameters, classes, matrix(np.s_[:])), best.sharpness)
+    return replace(trees, parameters=best.parameters)
+
+
+def _for_width(parameters: dict[str, Any], features: int) -> dict[str, Any]:
+    by_tree = max(parameters["colsample_bytree"], min(2 * _FEWEST_OFFERED / features, 1.0))
+    by_node = max(parameters["colsample_bynode"], min(_FEWEST_OFFERED / (by_tree * features), 1.0))
+    return parameters | {"colsample_bytree": by_tree, "colsample_bynode": by_node}
+
+
+def _boost(
+    parameters: dict[str, Any], classes: int, matrix: xgboost.DMatrix, **options: Any
+) -> xgboost.Booster:
+    settings = parameters | {"objective": "multi:softprob", "num_class": classes, "nthread": thread_count()}
+    rounds = settings.pop("rounds")
+    return xgboost.train(settings, matrix, rounds, verbose_eval=False, **options)
 
 
 def flattened(booster: xgboost.Booster, sharpness: float) -> BoostedTrees:

@@ -31,13 +31,13 @@ class Recipe:
     metric
         For the `centroid` kind.
     boosting
-        XGBoost parameters that replace the defaults.
+        Changes to the default XGBoost parameters. A fit keeps the one that does best on held-out rows.
     """
 
     prior: str = "balanced"
     class_weights: Mapping[str, float] = field(default_factory=dict)
     metric: str = "canberra"
-    boosting: Mapping[str, Any] = field(default_factory=dict)
+    boosting: Sequence[Mapping[str, Any]] = ({},)
 
     def __post_init__(self) -> None:
         if self.prior not in PRIORS:
@@ -65,6 +65,10 @@ class Examples:
             self, measured=self.measured.take(rows), codes=self.codes[rows], parents=self.parents[rows]
         )
 
+    def one_each(self) -> Self:
+        """The first row of each object."""
+        return self.take(np.unique(self.parents, return_index=True)[1])
+
     def usable(self) -> Self:
         """The rows that can have a class, with only the classes found among them."""
         kept = self.take(self.measured.status == USABLE)
@@ -77,17 +81,20 @@ class Examples:
 def fit_classifier(examples: Examples, kind: str, recipe: Recipe) -> Classifier:
     """Fit on these examples and nothing else."""
     examples = examples.usable()
-    sizes = np.bincount(examples.codes)
+    objects = examples.one_each()
+    # The other kinds calibrate on splits of their own, which would part copies from their parents.
+    rows = examples if kind == "boosted" else objects
+    sizes = np.bincount(objects.codes)
     shares = recipe.weights_of(examples.classes) * (sizes if recipe.prior == "training" else 1)
     # The nearest centroid knows no prior, so it is calibrated for equal classes and scaled afterwards.
     factors = shares / shares.mean() if kind == "centroid" else np.ones(len(sizes))
-    weights = (shares / factors / sizes)[examples.codes]
-    _, originals = np.unique(examples.parents, return_index=True)
+    weights = (shares / factors / np.bincount(rows.codes))[rows.codes]
     return Classifier(
         kind,
         examples.classes,
-        _fit_predictor(examples, weights / weights.mean(), kind, recipe),
-        possible_classes(examples.measured.redshift[originals], examples.codes[originals], len(sizes)),
+        # Copies add no weight: they are no new evidence.
+        _fit_predictor(rows, weights * (sizes.sum() / weights.sum()), kind, recipe),
+        possible_classes(objects.measured.redshift, objects.codes, len(sizes)),
         factors,
     )
 

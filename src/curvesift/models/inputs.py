@@ -51,6 +51,10 @@ class Measured:
     def take(self, rows: np.ndarray) -> Self:
         return replace(self, values=self.values[rows], redshift=self.redshift[rows], status=self.status[rows])
 
+    @classmethod
+    def joined(cls, parts: Sequence[Self]) -> Self:
+        return cls(*map(np.concatenate, zip(*(vars(part).values() for part in parts), strict=True)))
+
 
 @dataclass(frozen=True)
 class Inputs:

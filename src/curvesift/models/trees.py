@@ -1,6 +1,7 @@
 """Boosted trees once they are fitted. They predict without XGBoost, which takes a second to import."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -30,6 +31,8 @@ class BoostedTrees:
         Each feature's share of the total gain.
     booster : bytes
         The model in XGBoost's UBJSON format.
+    parameters
+        XGBoost's settings, and the `rounds` that early stopping left.
     """
 
     roots: np.ndarray
@@ -43,6 +46,7 @@ class BoostedTrees:
     sharpness: float
     importance: np.ndarray
     booster: bytes
+    parameters: Mapping[str, float] = field(default_factory=dict)
 
     def margins(self, X: np.ndarray) -> np.ndarray:
         """The sum of the trees, of shape (rows, classes)."""
