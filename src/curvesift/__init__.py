@@ -27,6 +27,7 @@ _HOMES = {
     "Model": "models.model",
     "load": "models.model",
     "evaluate": "analysis.evaluation",
+    "study": "analysis.study",
     "train": "analysis.training",
 }
 __all__ = list(_HOMES)

@@ -7,7 +7,7 @@ from typing import Annotated
 from cyclopts import App, CycloptsError, Parameter
 
 from curvesift import __version__
-from curvesift.cli import applying, demo, learning
+from curvesift.cli import applying, demo, learning, study
 from curvesift.cli.console import reporting, say
 from curvesift.errors import InputError
 from curvesift.threads import set_threads
@@ -20,6 +20,7 @@ COMMANDS: tuple[Callable[..., int | None], ...] = (
     learning.train,
     applying.classify,
     learning.evaluate,
+    study.study,
 )
 
 app = App(

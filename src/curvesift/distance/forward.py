@@ -47,7 +47,7 @@ class SelectionPath:
 
 
 def walk_forward(score: Callable[[np.ndarray], np.ndarray], width: int, steps: int | None) -> SelectionPath:
-    """Add the best column at each step. `score` maps subsets (candidates, size) to scores (candidates, folds)."""
+    """Add the best column at each step. `score` maps (subsets, columns) to (subsets, folds)."""
     order: list[int] = []
     left, history = list(range(width)), []
     while left and len(order) != steps:

@@ -1,0 +1,271 @@
+"""The study of Chaini et al. (2024) on any labelled objects."""
+
+import logging
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from curvesift.analysis import preparation
+from curvesift.analysis.labelled import Labelled, labelled, with_labels
+from curvesift.analysis.preparation import Table, class_pair_distances, correlations
+from curvesift.analysis.study_fit import Fitted, Procedure, splits
+from curvesift.analysis.study_result import ForestStudy, MetricStudy, Score, Study
+from curvesift.distance.diagnostics import CONFIDENCES, Importance, class_doubts, robustness
+from curvesift.distance.estimator import check_count
+from curvesift.distance.folds import confusions, permutation_drops
+from curvesift.distance.formulas import METRICS, PAPER_METRICS
+from curvesift.distance.metrics import checked_metric, metric_name
+from curvesift.errors import InputError
+from curvesift.features.definition import FeatureSettings
+from curvesift.io.labels import read_labels
+from curvesift.io.matching import match
+from curvesift.models.inputs import ids_of
+from curvesift.models.model import as_source
+from curvesift.progress import track
+from curvesift.threads import parallel_map
+
+log = logging.getLogger(__name__)
+
+_SMALLEST_CLASS = 15
+_SHUFFLES = 3
+_BEST = "best"
+
+# Class codes by model: a metric, a forest, the best metric, or a metric with a confidence.
+Predictions = dict[str | tuple[str, str], np.ndarray]
+
+
+def study(
+    source: Any,
+    labels: Any,
+    *,
+    features: str | None = None,
+    classes: Sequence[Any] = (),
+    against_rest: Any = None,
+    candidates: Sequence[str] = (),
+    drop_bands: Sequence[str] = (),
+    metrics: Sequence[str] = PAPER_METRICS,
+    balance: bool = True,
+    drop_outliers: bool = True,
+    max_correlation: float = 0.9,
+    max_features: int = 40,
+    holdout: Any = None,
+    holdout_labels: Any = None,
+    shares: Mapping[Any, float] | None = None,
+    seed: int = 0,
+    min_period: float | None = None,
+    max_period: float | None = None,
+    use: Sequence[str] = (),
+) -> Study:
+    """Prepare the objects, select features for every metric, and compare the metrics with forests.
+
+    Outlier removal, pruning and selection are repeated inside each training fold, so the scores come from
+    objects that took no part in them. The paper's own measure is given beside them, as `optimistic_f1`.
+
+    Parameters
+    ----------
+    source, labels, features, min_period, max_period, use
+        As in `curvesift.evaluate`. The labels' `fold` column is used if there is one.
+    classes
+        Study only these classes.
+    against_rest
+        Study this class against all the others together.
+    candidates
+        The features to select from. They are taken as they are, without dropping or pruning.
+    drop_bands
+        Drop the features of these bands, as the paper drops g.
+    metrics
+        The paper's 18 by default; "all" means all 45.
+    balance
+        Cut every class to the size of the smallest.
+    drop_outliers
+        Drop the training objects that lie far from the rest of their class.
+    max_correlation
+        Of features with a larger |r|, only the first is kept.
+    max_features
+        The longest selection path.
+    holdout, holdout_labels
+        Other objects to score the final models on. Their labels are looked for in `labels` by default.
+    shares
+        How common each class is in use, as counts or fractions. Scores are then also given for that mix.
+    seed
+        For balancing, shuffling and the forests.
+    """
+    check_count("max_features", max_features)
+    check_count("seed", seed, 0)
+    if not 0 < max_correlation <= 1:
+        raise InputError(f"max_correlation is {max_correlation}: give a number above 0 and up to 1")
+    if holdout is None and holdout_labels is not None:
+        raise InputError("there are held-out labels but no held-out objects: give --holdout too")
+    names = _metric_names(metrics)
+    task = ([str(name) for name in _listed(classes)], None if against_rest is None else str(against_rest))
+
+    data = labelled(source, labels, features, FeatureSettings(min_period, max_period, tuple(use)))
+    examples = data.examples
+    table = Table.of(examples.measured.values, np.array(examples.classes)[examples.codes], data.inputs.names)
+    table = _scorable(preparation.choose_task(table, *task), _listed(candidates), _listed(drop_bands))
+    table = preparation.balance(table, seed) if balance else table
+    if len(np.unique(data.folds[table.rows])) < 2:
+        raise InputError("the objects to study are all in one fold: remove the labels' fold column")
+
+    correlation = None if len(candidates) else max_correlation
+    procedure = Procedure(
+        tuple(table.members()), names, drop_outliers, balance, correlation, max_features, seed
+    )
+    mix = None if shares is None else _shares(shares, procedure.classes)
+    hidden = None
+    if holdout is not None:
+        hidden = _holdout(data, table, holdout, labels if holdout_labels is None else holdout_labels, task)
+    return _run(data, table, procedure, hidden, mix)
+
+
+def _listed(values: Sequence[Any]) -> list[Any]:
+    return [values] if isinstance(values, str) else list(values)
+
+
+def _metric_names(metrics: Sequence[str]) -> list[str]:
+    given = METRICS if "all" in _listed(metrics) else _listed(metrics)
+    if not given or not all(isinstance(metric, str) for metric in given):
+        raise InputError("the study takes one or more metrics by name: for a function, use ForwardSelector")
+    return list(dict.fromkeys(metric_name(checked_metric(metric)) for metric in given))
+
+
+def _scorable(table: Table, candidates: Sequence[str], drop_bands: Sequence[str]) -> Table:
+    """The steps that look only at names, gaps and class sizes, and so may come before the folds."""
+    for band in drop_bands:
+        table = preparation.drop_band(table, band)
+    if candidates:
+        table = preparation.choose_features(table, candidates)
+    else:
+        # A class too small to study should not cost the others their features.
+        table = preparation.drop_small_classes(table, _SMALLEST_CLASS)
+        _check_classes(table)
+        table = preparation.drop_sparse_features(preparation.drop_flags_and_counts(table))
+    table = preparation.drop_small_classes(preparation.drop_failed(table), _SMALLEST_CLASS)
+    _check_classes(table)
+    return table
+
+
+def _check_classes(table: Table) -> None:
+    if len(table.members()) < 2:
+        raise InputError(
+            f"fewer than two classes have {_SMALLEST_CLASS} objects with every feature:"
+            " give more objects, or name candidates that are seldom missing"
+        )
+
+
+def _shares(shares: Mapping[Any, float], classes: tuple[str, ...]) -> np.ndarray:
+    named = {str(name): share for name, share in shares.items()}
+    if set(named) != set(classes) or not all(0 < share < np.inf for share in named.values()):
+        raise InputError(f"give a positive share for each of the classes {', '.join(classes)}, and no others")
+    return np.array([named[name] for name in classes]) / sum(named.values())
+
+
+def _holdout(
+    data: Labelled, table: Table, source: Any, labels: Any, task: tuple[list[str], str | None]
+) -> Table:
+    """The held-out objects of the study's classes, less any that are also in its table."""
+    source, found = with_labels(as_source(source), read_labels(labels))
+    columns = [data.inputs.names.index(name) for name in table.names]
+    inputs = replace(data.inputs, columns=tuple(data.inputs.columns[at] for at in columns))
+    hidden = Table.of(inputs.measure(source).values, found["label"].to_list(), table.names)
+    # Two tables may number their objects alike, so an id alone does not make an object the same.
+    twins = match(ids_of(source), data.ids.gather(table.rows))
+    repeated = (twins >= 0) & (table.values[twins] == hidden.values).all(axis=1)
+    hidden = preparation.as_task(hidden.keep_objects(~repeated, "also in the study"), *task)
+    hidden = hidden.keep_objects(np.isin(hidden.labels, table.labels), "classes not studied")
+    for removal in hidden.removals:
+        if removal.objects:
+            log.warning(f"Left out of the held-out set, {removal}.")
+    if not len(hidden.rows):
+        raise InputError("the held-out set has no new object of the study's classes: give other objects")
+    return hidden
+
+
+def _run(
+    data: Labelled, table: Table, procedure: Procedure, hidden: Table | None, shares: np.ndarray | None
+) -> Study:
+    cleaned = procedure.cleaned(table)
+    prepared = procedure.pruned(cleaned)
+    for removal in prepared.removals:
+        if removal.objects or removal.features:
+            log.info(f"Removed, {removal}.")
+    folds = data.folds[table.rows]
+    outer = splits(folds)
+    with track("Study", len(outer) + 1, "fits") as advance:
+        jobs: list[Callable[[], Any]] = [partial(procedure.fit, prepared, data.folds[prepared.rows])]
+        jobs += [partial(_out_of_fold, table, folds == fold, procedure) for fold in np.unique(folds)]
+        results: list[Any] = []
+        for result in parallel_map(lambda job: job(), jobs):
+            results.append(result)
+            advance(1)
+    final, by_fold = results[0], results[1:]
+
+    count, codes = len(procedure.classes), np.searchsorted(procedure.classes, table.labels)
+    scored = np.concatenate([held for _, held in outer])
+    hidden_codes = {} if hidden is None else final.predict(hidden)
+
+    def score(model: str | tuple[str, str]) -> Score:
+        pairs = zip(outer, by_fold, strict=True)
+        return Score(np.array([confusions(codes[held], found[model], count) for (_, held), found in pairs]))
+
+    def holdout(model: str) -> Score | None:
+        if hidden is None:
+            return None
+        return Score(
+            confusions(np.searchsorted(procedure.classes, hidden.labels), hidden_codes[model], count)[None]
+        )
+
+    def metric_study(metric: str) -> MetricStudy:
+        path = final.paths[metric]
+        correct = np.concatenate([found[metric] for found in by_fold]) == codes[scored]
+        return MetricStudy(
+            path,
+            tuple(prepared.names[column] for column in path.order[: path.count]),
+            score(metric),
+            holdout(metric),
+            Importance.of(permutation_drops(final.folds, metric, _SHUFFLES, procedure.seed)),
+            {name: score((metric, name)).f1 for name in CONFIDENCES},
+            robustness(final.columns(table)[scored], correct),
+        )
+
+    forests = {
+        name: ForestStudy(
+            score(name),
+            holdout(name),
+            Importance.of(np.array([tree.feature_importances_ for tree in forest])),
+        )
+        for name, forest in final.forests.items()
+    }
+    return Study(
+        procedure.classes,
+        prepared,
+        {column.name: column for column in data.inputs.columns},
+        {name: (_pair_quantiles(table, name), _pair_quantiles(cleaned, name)) for name in procedure.classes},
+        cleaned.names,
+        correlations(cleaned.values),
+        correlations(prepared.values),
+        dict(zip(procedure.metrics, parallel_map(metric_study, procedure.metrics), strict=True)),
+        score(_BEST),
+        forests,
+        shares,
+    )
+
+
+def _out_of_fold(table: Table, held: np.ndarray, procedure: Procedure) -> Predictions:
+    """Run the whole procedure without the held objects, then classify them."""
+    fitted: Fitted = procedure.fit(procedure.pruned(procedure.cleaned(table.keep_objects(~held, "held"))))
+    unseen = table.keep_objects(held, "training")
+    found: Predictions = dict(fitted.predict(unseen).items())
+    found[_BEST] = found[max(fitted.paths, key=lambda metric: fitted.paths[metric].score)]
+    for metric in fitted.paths:
+        for name, doubts in class_doubts(fitted.model(metric), fitted.sample, fitted.columns(unseen)).items():
+            found[metric, name] = fitted.codes(np.where(np.isnan(doubts[:, 0]), -1, doubts.argmin(axis=1)))
+    return found
+
+
+def _pair_quantiles(table: Table, label: str) -> np.ndarray:
+    distances = np.sort(class_pair_distances(table.values[table.labels == label]))
+    return distances[np.linspace(0, len(distances) - 1, min(len(distances), 2001)).astype(int)]

@@ -1,0 +1,167 @@
+"""The command that runs the paper's study."""
+
+import json
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from cyclopts import Parameter
+
+from curvesift.cli.console import print_table
+from curvesift.cli.options import Extracting, Inputs, Json, LabelColumn, Labels, Reading, Repeated, pairs
+from curvesift.errors import InputError
+
+if TYPE_CHECKING:
+    from curvesift.analysis.study_result import Study
+
+_FEATURES_PRINTED = 6
+
+
+@Parameter(name="*", group="Study")
+@dataclass(frozen=True)
+class Studying:
+    """The task, and how its objects are prepared.
+
+    Parameters
+    ----------
+    classes
+        Study only these classes, as in CEP,RR,RRc.
+    against_rest
+        Study this class against all the others together.
+    candidates
+        The features to select from, with commas between. They are not pruned.
+    drop_band
+        Drop one band's features, as the paper drops g. Repeatable.
+    metric
+        The metrics, with commas between, or all. The default is the paper's 18.
+    keep_unbalanced
+        Do not cut every class to the size of the smallest.
+    keep_outliers
+        Do not drop training objects that lie far from their class.
+    max_correlation
+        Of features with a larger |r|, keep only the first.
+    max_features
+        The longest selection path.
+    holdout
+        Other curves or features, to score the final models on. Repeatable.
+    holdout_labels
+        Their labels, if they are not in --labels.
+    share
+        How common a class is in use, as in RR=494. Give one for each class.
+    seed
+        For balancing, shuffling and the forests.
+    """
+
+    labels: Labels
+    label_column: LabelColumn = None
+    classes: Repeated = ()
+    against_rest: str | None = None
+    candidates: Repeated = ()
+    drop_band: Repeated = ()
+    metric: Repeated = ()
+    keep_unbalanced: bool = False
+    keep_outliers: bool = False
+    max_correlation: float = 0.9
+    max_features: int = 40
+    holdout: Repeated = ()
+    holdout_labels: Path | None = None
+    share: Repeated = ()
+    seed: int = 0
+
+    def keywords(self, reading: Reading) -> dict[str, Any]:
+        """As `curvesift.study` takes them."""
+        from curvesift.distance.formulas import PAPER_METRICS
+        from curvesift.io.labels import read_labels
+        from curvesift.io.reading import read_input
+
+        texts = pairs(self.share, "--share", "RR=494")
+        try:
+            shares = {name: float(text) for name, text in texts.items()}
+        except ValueError as error:
+            raise InputError("--share takes a class and a number, as in RR=494") from error
+        return {
+            "labels": read_labels(self.labels, self.label_column),
+            "classes": _split(self.classes),
+            "against_rest": self.against_rest,
+            "candidates": _split(self.candidates),
+            "drop_bands": _split(self.drop_band),
+            "metrics": _split(self.metric) or PAPER_METRICS,
+            "balance": not self.keep_unbalanced,
+            "drop_outliers": not self.keep_outliers,
+            "max_correlation": self.max_correlation,
+            "max_features": self.max_features,
+            "holdout": read_input(list(self.holdout), **reading.keywords()) if self.holdout else None,
+            "holdout_labels": self.holdout_labels and read_labels(self.holdout_labels, self.label_column),
+            "shares": shares or None,
+            "seed": self.seed,
+        }
+
+
+def study(
+    inputs: Inputs,
+    /,
+    *,
+    studying: Studying,
+    as_json: Json = False,
+    reading: Reading = Reading(),
+    extracting: Extracting = Extracting(),
+) -> None:
+    """Select features for each distance metric, and compare the metrics with random forests."""
+    from curvesift.analysis.study import study as run_study
+    from curvesift.io.reading import read_input
+
+    options = studying.keywords(reading) | extracting.keywords()
+    result = run_study(read_input(inputs, **reading.keywords()), **options)
+    if as_json:
+        print(json.dumps(result.summary(), indent=2))
+    else:
+        print_study(result)
+
+
+def print_study(result: "Study") -> None:
+    """The metrics and forests, the paper's table 3, the common features and the confidences."""
+    summary = result.summary()
+    best, metrics = summary["best"], summary["metrics"]
+    print(f"Macro-F1 of {summary['objects']:,} objects, choosing from {len(summary['features'])} features")
+    print(
+        "f1 comes from folds that took no part in selection. optimistic_f1, the paper's measure, does not.\n"
+    )
+    figures = list(next(iter(summary["forests"].values())))
+    rows = [
+        (name, *(one[key] for key in figures), one["optimistic_f1"], _some(one["features"]))
+        for name, one in metrics.items()
+    ]
+    print_table(("metric", *figures, "optimistic_f1", "features"), rows)
+    print()
+    others = {f"forest, {name}": one for name, one in summary["forests"].items()}
+    others = {"best metric of each fold": best} | others
+    print_table(("model", *figures), [(name, *(one[key] for key in figures)) for name, one in others.items()])
+
+    print("\nOver the metrics\n")
+    spread = summary["over_metrics"]
+    print_table(("", *spread["f1"]), [(name, *levels.values()) for name, levels in spread.items()])
+
+    leader = metrics[best["metric"]]
+    print(f"\nCommon features, with {best['metric']}'s importance and its accuracy in each quartile\n")
+    print_table(
+        ("feature", "metrics", "importance", "std", "Q1", "Q2", "Q3", "Q4"),
+        [
+            (name, count, *leader["importance"][name].values(), *leader["robustness"][name])
+            for name, count in summary["common_features"].items()
+        ],
+    )
+
+    print("\nMacro-F1 when a confidence picks the class\n")
+    print_table(
+        ("metric", *leader["confidence_f1"]),
+        [(name, *one["confidence_f1"].values()) for name, one in metrics.items()],
+    )
+
+
+def _split(values: tuple[str, ...]) -> list[str]:
+    return [part.strip() for value in values for part in value.split(",") if part.strip()]
+
+
+def _some(names: list[str]) -> str:
+    more = len(names) - _FEATURES_PRINTED
+    return ", ".join(names[:_FEATURES_PRINTED]) + (f" and {more} more" if more > 0 else "")
