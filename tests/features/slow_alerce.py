@@ -8,6 +8,7 @@ from scipy.signal import argrelmax
 
 import curvesift as cs
 from curvesift.features import alerce
+from curvesift.features.alerce_period import search_periods
 from curvesift.features.sets import as_table
 
 
@@ -28,7 +29,7 @@ def reference(data):
 
 def at_reference_periods(curves, theirs):
     """Our features, folded on the reference's period instead of our own."""
-    joint, periods = alerce.search_periods(curves)
+    joint, periods = search_periods(curves)
     joint[:, 0] = theirs["Multiband_period"].to_numpy()
     return as_table(curves.ids, alerce.describe(curves.bands), alerce.given_periods(curves, joint, periods))
 

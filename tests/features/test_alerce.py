@@ -7,7 +7,7 @@ from polars.testing import assert_frame_equal
 from scipy import optimize, stats
 
 import curvesift as cs
-from curvesift.features import alerce, mexican_hat, statistics, structure
+from curvesift.features import alerce, mexican_hat, normality, statistics, structure
 from curvesift.features.alerce_period import JOINT_PERIOD_FEATURES
 from curvesift.features.definition import per_band
 from curvesift.io.building import from_arrays
@@ -112,7 +112,7 @@ def test_simulated_bands_match_slow_versions(seed):
     found = features_of(curves)
     assert found["Skew_V"] == pytest.approx(stats.skew(mag))
     a_squared = stats.anderson(mag, method="interpolate").statistic
-    assert statistics.anderson_darling(np.sort(mag)) == pytest.approx(a_squared)
+    assert normality.anderson_darling(np.sort(mag)) == pytest.approx(a_squared)
 
     first, second = np.triu_indices(len(time), 1)
     excess = (mag[second] - mag[first]) ** 2 - error[first] ** 2 - error[second] ** 2

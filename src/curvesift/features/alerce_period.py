@@ -5,6 +5,7 @@ import math
 import numpy as np
 
 from curvesift.compiled import kernel
+from curvesift.curves import LightCurves
 from curvesift.features.definition import Feature
 from curvesift.features.periodogram import highest, power_at, power_grid, standardise
 
@@ -28,6 +29,17 @@ BAND_PERIOD_FEATURES = (
     Feature("Period_band", "days", "Period of the highest Lomb–Scargle power"),
     Feature("delta_period", "days", "Distance of that period from the period of all bands"),
 )
+
+
+def search_periods(curves: LightCurves) -> tuple[np.ndarray, np.ndarray]:
+    """`JOINT_PERIOD_FEATURES` for each object, and `BAND_PERIOD_FEATURES` for each band of each."""
+    bands = len(curves.bands)
+    joint = np.full((len(curves), len(JOINT_PERIOD_FEATURES)), np.nan)
+    by_band = np.full((len(curves) * bands, len(BAND_PERIOD_FEATURES)), np.nan)
+    for i in np.flatnonzero(curves.counts.max(axis=1) >= _FEWEST_POINTS):
+        offsets = curves.offsets[i * bands : (i + 1) * bands + 1]
+        _search(offsets, curves.time, curves.value, curves.error, joint[i], by_band[i * bands : (i + 1) * bands])
+    return joint, by_band
 
 
 @kernel
@@ -142,7 +154,7 @@ def _odds(power: float) -> float:
 
 
 @kernel
-def search_period(
+def _search(
     offsets: np.ndarray,
     time: np.ndarray,
     mag: np.ndarray,

@@ -181,15 +181,3 @@ def chi_squared(mag: np.ndarray, error: np.ndarray, centre: float) -> float:
     return total
 
 
-@kernel
-def anderson_darling(ordered: np.ndarray) -> float:
-    """The A² statistic of sorted values against a normal distribution with their mean and deviation."""
-    n = len(ordered)
-    centre, variance, _, _ = moments(ordered)
-    scale, total = 1 / math.sqrt(2 * variance * n / (n - 1)), 0.0
-    for i in range(n):
-        score = (ordered[i] - centre) * scale
-        tail = math.erfc(abs(score)) / 2
-        outer = 2 * i + 1 if score < 0 else 2 * (n - i) - 1
-        total += outer * math.log(max(tail, 1e-300)) + (2 * n - outer) * math.log1p(-tail)
-    return -n - total / n
