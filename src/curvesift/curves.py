@@ -12,6 +12,8 @@ from curvesift.errors import InputError
 
 MAG_PER_LOG_FLUX = 2.5 / np.log(10)
 DEFAULT_ZERO_POINT = 27.5
+# With a band's name, the metadata column of the magnitude that difference photometry subtracted.
+REFERENCE_PREFIX = "reference_mag_"
 
 
 @dataclass(frozen=True)
@@ -147,18 +149,29 @@ class LightCurves:
             wavelengths=tuple(wavelengths),
         )
 
+    def as_total(self) -> Self:
+        """With the subtracted source added back, where the survey says what it was; else as they are."""
+        names, zero_point = [REFERENCE_PREFIX + band for band in self.bands], self.photometry.zero_point
+        if not self.photometry.difference or zero_point is None or not self.metadata.keys() & names:
+            return self
+        magnitudes = np.column_stack([self.metadata_values(name) for name in names])
+        reference = np.nan_to_num(10 ** (0.4 * (zero_point - magnitudes)))
+        total = self.value + np.repeat(reference.ravel(), self.counts.ravel())
+        return replace(self, value=total, photometry=replace(self.photometry, difference=False))
+
     def as_magnitudes(self) -> Self:
         """In magnitudes. A flux that is not positive has none, and is counted in `dropped`."""
         if self.photometry.kind == "magnitude":
             return self
-        positive = self.keep_points(self.value > 0)
+        total = self.as_total()
+        positive = total.keep_points(total.value > 0)
         lost = len(self.time) - len(positive.time)
         zero_point = self.photometry.zero_point
         return replace(
             positive,
             value=(DEFAULT_ZERO_POINT if zero_point is None else zero_point) - 2.5 * np.log10(positive.value),
             error=MAG_PER_LOG_FLUX * positive.error / positive.value,
-            photometry=replace(self.photometry, kind="magnitude", zero_point=None),
+            photometry=replace(total.photometry, kind="magnitude", zero_point=None),
             dropped={**self.dropped, "flux not positive": lost} if lost else self.dropped,
         )
 

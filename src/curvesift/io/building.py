@@ -1,108 +1,29 @@
 """Making `LightCurves` of the `Points` of one or more files."""
 
+import logging
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
-from typing import Any, Self
+from dataclasses import replace
+from typing import Any
 
 import numpy as np
 import polars as pl
 
 from curvesift.bands import BandChoices, band_name, by_wavelength, wavelength
-from curvesift.curves import DEFAULT_ZERO_POINT, MAG_PER_LOG_FLUX, LightCurves, Photometry
+from curvesift.curves import MAG_PER_LOG_FLUX, LightCurves, Photometry
 from curvesift.errors import InputError
-from curvesift.io.cells import as_ids, as_integers, encoded
+from curvesift.io.cells import as_ids, encoded, stacked
 from curvesift.io.cleaning import clean_order, reject_bad_values
 from curvesift.io.matching import distinct, gather, match
-from curvesift.io.points import REASON_TEXT, Meaning, Points, Reason
-from curvesift.limits import MAX_BANDS, MAX_POINTS_PER_OBJECT
+from curvesift.io.outlines import Common
+from curvesift.io.points import Meaning, Points, counted
+from curvesift.io.times import to_heliocentric
+from curvesift.limits import MAX_POINTS_PER_OBJECT
+from curvesift.threads import parallel_map
+
+log = logging.getLogger(__name__)
 
 Values = Sequence[Any] | np.ndarray | pl.Series
-
-# A plain table with a larger share of negative fluxes is difference photometry.
-_MANY_NEGATIVE = 0.05
-
-
-@dataclass(frozen=True)
-class Outline:
-    """What some points hold, in few words."""
-
-    source: str
-    meaning: Meaning
-    bands: tuple[tuple[str, float], ...]
-    integer_ids: bool
-    has_detected: bool
-    kept: int
-    negative: int
-
-    @classmethod
-    def of(cls, points: Points) -> Self:
-        kept = points.reason == Reason.KEPT
-        every = bool(kept.all())
-        used = np.zeros(len(points.bands), dtype=bool)
-        used[points.band if every else points.band[kept]] = True
-        return cls(
-            points.source,
-            points.meaning,
-            tuple(band for band, is_used in zip(points.bands, used, strict=True) if is_used),
-            as_integers(points.ids) is not None,
-            points.detected is not None,
-            int(np.count_nonzero(kept)),
-            int(np.count_nonzero(kept & (points.value < 0))) if points.meaning.is_flux else 0,
-        )
-
-
-@dataclass(frozen=True)
-class Common:
-    """The form that all the curves of one input take, whichever part of it they come from."""
-
-    photometry: Photometry
-    bands: tuple[tuple[str, float], ...]
-    integer_ids: bool
-    has_detected: bool
-
-
-def common_form(outlines: Sequence[Outline]) -> Common:
-    """The one meaning that all these points can be given, or an error if there is none."""
-    filled = [outline for outline in outlines if outline.kept] or outlines
-    bands = by_wavelength(dict(band for outline in filled for band in outline.bands).items())
-    if len(bands) > MAX_BANDS:
-        raise InputError(
-            f"{filled[0].source}: {len(bands):,} bands are past the limit of {MAX_BANDS}:"
-            " name the right column with --column band=NAME"
-        )
-    fluxes = [outline for outline in filled if outline.meaning.is_flux]
-    zero_points = {outline.meaning.zero_point for outline in fluxes}
-    if None in zero_points and (len(zero_points) > 1 or len(fluxes) < len(filled)):
-        unknown = next(outline.source for outline in fluxes if outline.meaning.zero_point is None)
-        raise InputError(
-            f"{unknown}: its fluxes have no known zero point to merge them with the others: give --zero-point"
-        )
-    zero_point = DEFAULT_ZERO_POINT if len(zero_points) > 1 else next(iter(zero_points), None)
-    frames = {outline.meaning.time_frame for outline in filled}
-    return Common(
-        Photometry(
-            "flux" if fluxes else "magnitude",
-            zero_point,
-            _is_difference(filled),
-            frames.pop() if len(frames) == 1 else None,
-        ),
-        tuple(bands),
-        all(outline.integer_ids for outline in outlines),
-        all(outline.has_detected for outline in filled),
-    )
-
-
-def _is_difference(outlines: Sequence[Outline]) -> bool:
-    stated = {o.meaning.difference: o.source for o in outlines if o.meaning.difference is not None}
-    plain = [outline for outline in outlines if outline.meaning.difference is None]
-    if sum(o.negative for o in plain) > _MANY_NEGATIVE * sum(o.kept for o in plain):
-        stated[True] = plain[0].source
-    if len(stated) > 1:
-        raise InputError(
-            f"{stated[True]}: it is difference photometry, but {stated[False]} is total: read them apart"
-        )
-    return True in stated
 
 
 def build(pieces: Sequence[Points], common: Common) -> LightCurves:
@@ -121,28 +42,30 @@ def build(pieces: Sequence[Points], common: Common) -> LightCurves:
     curve = _joined(curves)
     brightness = [_brightness(piece, common.photometry) for piece in pieces]
     value, error = (_joined(part) for part in zip(*brightness, strict=True))
-    time, reason = _joined([p.time for p in pieces]), np.concatenate([p.reason for p in pieces])
+    reason = np.concatenate([piece.reason for piece in pieces])
     detected = None
     if common.has_detected:
         detected = _joined(
             [np.zeros(len(p.time), bool) if p.detected is None else p.detected for p in pieces]
         )
-    metadata = _per_object(pieces, places, len(ids))
+    metadata = per_object(pieces, places, len(ids))
+    time = _joined([_times(p, place, metadata, common) for p, place in zip(pieces, places, strict=True)])
 
     rows, offsets = clean_order(curve, time, value, error, detected, reason, (len(ids), len(common.bands)))
-    counts = np.bincount(reason[reason != Reason.KEPT], minlength=len(Reason))
+    columns = [time, value, error] if detected is None else [time, value, error, detected]
+    time, value, error, *flags = parallel_map(lambda column: column.take(rows), columns)
     result = LightCurves(
         ids,
         tuple(name for name, _ in common.bands),
         tuple(length for _, length in common.bands),
         offsets,
-        time.take(rows),
-        value.take(rows),
-        error.take(rows),
-        None if detected is None else detected.take(rows),
+        time,
+        value,
+        error,
+        flags[0] if flags else None,
         common.photometry,
         metadata,
-        {text: int(counts[why]) for why, text in REASON_TEXT.items() if counts[why]},
+        counted(reason),
     )
     check_sizes(ids, np.diff(result.object_offsets), pieces[0].source)
     return result
@@ -161,6 +84,22 @@ def _joined(arrays: Sequence[np.ndarray]) -> np.ndarray:
     return arrays[0] if len(arrays) == 1 else np.concatenate(arrays)
 
 
+def _times(piece: Points, place: np.ndarray, metadata: Mapping[str, pl.Series], common: Common) -> np.ndarray:
+    frame = piece.meaning.time_frame
+    if frame is None or common.photometry.time_frame in (None, frame):
+        return piece.time
+    ra, dec = (
+        gather(metadata[name], place).to_numpy() if name in metadata else np.full(len(place), np.nan)
+        for name in ("ra", "dec")
+    )
+    if np.isnan(ra + dec).any():
+        log.warning(
+            f"Some {frame} times are merged with others without a position to correct them with:"
+            " they may differ by up to 8 minutes."
+        )
+    return to_heliocentric(piece.time, frame, ra[piece.object], dec[piece.object])
+
+
 def _brightness(piece: Points, photometry: Photometry) -> tuple[np.ndarray, np.ndarray]:
     own, wanted = piece.meaning.zero_point, photometry.zero_point
     if wanted is None or own == wanted:
@@ -173,7 +112,8 @@ def _brightness(piece: Points, photometry: Photometry) -> tuple[np.ndarray, np.n
         return piece.value * factor, piece.error * factor
 
 
-def _per_object(pieces: Sequence[Points], places: Sequence[np.ndarray], objects: int) -> dict[str, pl.Series]:
+def per_object(pieces: Sequence[Points], places: Sequence[np.ndarray], objects: int) -> dict[str, pl.Series]:
+    """One value of each extra column for each object. `places` are the objects of each piece's ids."""
     columns = defaultdict(list)
     for piece, place in zip(pieces, places, strict=True):
         owners = place.take(piece.object) if piece.extras else place
@@ -181,10 +121,8 @@ def _per_object(pieces: Sequence[Points], places: Sequence[np.ndarray], objects:
             columns[name].append((owners, values))
     merged = {}
     for name, parts in columns.items():
-        kinds = {values.dtype for _, values in parts}
-        kind = kinds.pop() if len(kinds) == 1 else pl.String if pl.String in kinds else pl.Float64
-        values = pl.concat([values.cast(kind) for _, values in parts], rechunk=False)
-        merged[name] = middle_values(_joined([owners for owners, _ in parts]), values, objects).alias(name)
+        owners, values = _joined([owners for owners, _ in parts]), stacked([values for _, values in parts])
+        merged[name] = middle_values(owners, values, objects).alias(name)
     return merged
 
 

@@ -4,7 +4,7 @@ Only Arrow and those polars calls that stay off its thread pool are used: the po
 """
 
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -13,6 +13,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from curvesift.errors import InputError
+from curvesift.io.columns import key
 
 Column: TypeAlias = pa.ChunkedArray | pa.Array
 
@@ -33,6 +34,30 @@ def arrow_table(columns: Mapping[str, Any]) -> pa.Table:
     return pa.Table.from_arrays(arrays, names=list(columns))
 
 
+def plain_text(table: pa.Table) -> pa.Table:
+    """With polars' string views as ordinary strings, which all of Arrow's functions take."""
+    fields = [f.with_type(pa.large_string()) if f.type == pa.string_view() else f for f in table.schema]
+    return table.cast(pa.schema(fields))
+
+
+def with_constants(table: pa.Table, constants: Mapping[str, Any]) -> pa.Table:
+    """With a column for each value that is not None, unless the table has its own."""
+    for name, value in constants.items():
+        if value is not None and key(name) not in map(key, table.column_names):
+            table = table.append_column(name, pl.Series([value]).new_from_index(0, len(table)).to_arrow())
+    return table
+
+
+def stacked(parts: Sequence[pl.Series]) -> pl.Series:
+    """One below the other, in a type that holds them all."""
+    kind = common_type({part.dtype for part in parts})
+    return pl.concat([part.cast(kind) for part in parts], rechunk=False)
+
+
+def common_type(kinds: set[pl.DataType]) -> pl.DataType:
+    return next(iter(kinds)) if len(kinds) == 1 else pl.String() if pl.String in kinds else pl.Float64()
+
+
 def series(column: Column) -> pl.Series:
     """An Arrow column in polars, with categories and bytes as text."""
     kind = column.type
@@ -47,7 +72,7 @@ def is_text(kind: pa.DataType) -> bool:
 
 
 def texts(column: Column) -> pl.Series:
-    """As text without padding; null where blank. A whole number has no decimal point."""
+    """As text without padding; null where blank. Whole numbers lose their point; accents take one form."""
     values = series(column)
     if values.dtype.is_float():
         floats = values.to_numpy()
@@ -56,7 +81,15 @@ def texts(column: Column) -> pl.Series:
         values = pl.Series(floats, nan_to_null=True).cast(pl.Int64 if whole else values.dtype)
     if values.dtype != pl.String:
         return values.cast(pl.String)
-    trimmed = pc.utf8_trim_whitespace(values.to_arrow())
+    text = values.to_arrow()
+    if not pc.all(pc.string_is_ascii(text), min_count=0).as_py():
+        text = pc.replace_substring(pc.utf8_normalize(text, "NFC"), "\N{NO-BREAK SPACE}", " ")
+    trimmed = pc.utf8_trim_whitespace(text)
+    if (
+        pc.any(pc.ends_with(trimmed, ".0")).as_py()
+        and pc.all(pc.match_substring_regex(trimmed, r"^(\d+\.0)?$")).as_py()
+    ):
+        trimmed = pc.replace_substring(trimmed, ".0", "")
     blank = pc.invert(pc.binary_length(trimmed).cast(pa.bool_()))
     return pl.Series(pc.if_else(blank, pa.nulls(len(trimmed), trimmed.type), trimmed))
 
@@ -80,7 +113,9 @@ def parsed_numbers(column: Column) -> tuple[np.ndarray, str | None]:
     floats = values.cast(pl.Float64, strict=False)
     if floats.null_count() == values.null_count():
         return floats.to_numpy(), None
-    cleaned = texts(pc.replace_substring(values.to_arrow(), "\N{MINUS SIGN}", "-"))
+    cleaned = pl.Series(
+        pc.utf8_trim_whitespace(pc.replace_substring(values.to_arrow(), "\N{MINUS SIGN}", "-"))
+    )
     floats = cleaned.cast(pl.Float64, strict=False)
     failed = cleaned.gather(np.flatnonzero(floats.is_null().to_numpy())).to_arrow()
     strange = (cell for cell in pc.unique(failed).to_pylist() if cell and cell.lower() not in _NO_NUMBER)
@@ -104,20 +139,28 @@ def typed(column: Column) -> pl.Series:
     values = series(column)
     if values.dtype != pl.String:
         return values
-    text = texts(column)
-    if (whole := as_integers(text)) is not None:
-        return whole
     floats, strange = parsed_numbers(column)
     if strange is None:
-        return pl.Series(floats)
-    if strange.lower() in ("true", "false") and len(pc.unique(text.to_arrow())) <= 3:
-        return pl.Series(truths(column, strange))
-    return text
+        if not np.all(np.isnan(floats) | (floats == np.round(floats))):
+            return pl.Series(floats)
+        whole = as_integers(pl.Series(pc.utf8_trim_whitespace(values.to_arrow())))
+        return pl.Series(floats) if whole is None else whole
+    text = texts(column)
+    is_boolean = {word.lower() for word in pc.unique(text.to_arrow())[:5].to_pylist() if word} <= {
+        "true",
+        "false",
+    }
+    return pl.Series(truths(column, strange)) if is_boolean else text
 
 
 def encoded(column: Column) -> tuple[np.ndarray, pl.Series]:
     """Each cell's position among the distinct cells, and those as `texts`, which may make some equal."""
     values = series(column)
+    if values.dtype == pl.UInt8 and not values.null_count():
+        small = values.to_numpy()
+        present = np.array([digit for digit in range(small.max(initial=0) + 1) if digit in small], np.uint8)
+        codes = small if np.array_equal(present, np.arange(len(present))) else np.searchsorted(present, small)
+        return codes, pl.Series(present).cast(pl.String)
     # Ids come in runs, and hashing one cell of each is much quicker than hashing all.
     starts = None
     if len(values) > 1000 and not values.null_count() and (values[1:1000] != values[:999]).sum() < 200:

@@ -9,10 +9,10 @@ from curvesift.errors import InputError
 # Each role's names as `key` spells them, the most trusted first.
 ROLES = {
     "object_id": "objectid objid diaobjectid oid snid sourceid starid targetid id object name objectname"
-    " objname star starname source target ztfid ticid masterid",
-    "time": "time bjd bjdtdb btjd bkjd hjd hmjd mhjd mjd mjdobs obsmjd midpointmjdtai jd obsjd t epoch"
-    " obstime date dateobs datetime timestamp",
-    "band": "band passband filter filtercode filtername bandpass flt filt fid filterid",
+    " objname star starname source target ztfid ticid masterid asassnid ps1objid",
+    "time": "time bjd bjdtdb btjd bkjd hjd hmjd mhjd mjd mjdobs obsmjd midpointmjdtai expmidptmjd jd"
+    " obsjd t epoch obstime date dateobs datetime timestamp",
+    "band": "band passband filter filtercode filtername bandpass photfilter flt filt fid filterid",
     "mag": "mag magnitude psfmag magpsf m",
     "mag_err": "magerr magerror magnitudeerror magnitudeerr emag dmag magunc errmag sigmamag psfmagerr"
     " sigmapsf merr dm err error sigma uncertainty",
@@ -31,6 +31,9 @@ METADATA = {
     "ra": "ra objra radeg raj2000 coordra meanra",
     "dec": "dec decl objdec decdeg dej2000 decj2000 coorddec meandec",
 }
+# The columns in which `write_curves` records what the numbers mean.
+MEANING = ("wavelength", "zero_point", "difference", "time_frame")
+ORIGINAL_IDS = "original_ids"
 LABELS = ("truetarget", "label", "class", "target")
 KNOWN = frozenset(" ".join([*ROLES.values(), *METADATA.values(), *LABELS, "fold"]).split())
 
@@ -69,7 +72,10 @@ def find(names: Sequence[str], wanted: str) -> str | None:
 
 def named(names: Sequence[str], name: str) -> str | None:
     """The column that the user calls `name`, exactly or but for case and punctuation."""
-    return name if name in names else find(names, key(name))
+    if name in names:
+        return name
+    # A number picks a column of a file without a header, and "group.name" one that was nested.
+    return find(names, f"{key(name)} column{key(name)} {key(name.rpartition('.')[2])}")
 
 
 def checked_choices(columns: Mapping[str, str] | None) -> dict[str, str]:

@@ -1,9 +1,10 @@
 """Giving a sheet's columns their meaning."""
 
 import math
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from pathlib import PurePath
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -11,27 +12,26 @@ import polars as pl
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from curvesift.bands import UNKNOWN_BAND, BandChoices, band_name, wavelength
-from curvesift.curves import DEFAULT_ZERO_POINT
+from curvesift.bands import SURVEY_SPELLINGS, UNKNOWN_BAND, BandChoices, band_name, wavelength
+from curvesift.curves import DEFAULT_ZERO_POINT, REFERENCE_PREFIX
 from curvesift.errors import InputError
+from curvesift.io import headerless
 from curvesift.io.cells import MISSING, check_exact, encoded, is_text, numbers, series, truths, typed
 from curvesift.io.cleaning import reject_bad_values
-from curvesift.io.columns import METADATA, ROLES, find, key, listed, named, unit
-from curvesift.io.formats import Format, format_of
+from curvesift.io.columns import MEANING, METADATA, ROLES, find, key, listed, named, unit
+from curvesift.io.formats import PLAIN, format_of
+from curvesift.io.locations import file_stem
 from curvesift.io.metadata import standard_column, standard_names
+from curvesift.io.nested import flattened
+from curvesift.io.objects import ID_NAMES
 from curvesift.io.points import Meaning, Points, Reason, reject
-from curvesift.io.sheets import Sheet, naming
+from curvesift.io.sheets import PLACEHOLDER, REFERENCE, UPPER_LIMIT, Sheet, decoding, file_codes, naming
 from curvesift.io.times import as_mjd, frame_named
 from curvesift.limits import MAX_BANDS
 
 NOMINAL_MAG_ERROR = 0.02
-# The columns in which `write_curves` records what the numbers mean.
-MEANING_COLUMNS = ("wavelength", "zero_point", "difference", "time_frame")
 _UNIT_ZERO_POINTS = {"Jy": 8.9, "mJy": 16.4, "uJy": 23.9, "µJy": 23.9, "μJy": 23.9, "nJy": 31.4}
 _BAND_SURVEYS = {"passband": "plasticc", "fid": "ztf", "filterid": "ztf", "filtercode": "ztf"}
-_SUFFIXES = frozenset(
-    [".gz", ".bz2", ".zst", ".csv", ".tsv", ".txt", ".dat", ".time", ".tbl", ".ecsv", ".xml", ".vot"]
-) | {".parquet", ".pq", ".fits", ".fit", ".json", ".lc", ".avro", ".arrow", ".feather"}
 
 
 @dataclass(frozen=True)
@@ -44,14 +44,17 @@ class Choices:
 
 
 def holds_photometry(sheet: Sheet, choices: Choices) -> bool:
-    """Whether it has a time or a brightness column, as no feature table does."""
+    """False for features, labels and metadata: a row per id, and no times with brightnesses."""
     names = sheet.table.column_names
-    roles = {"time", "mag", "flux"}
-    if not sheet.headed or roles & set(choices.columns) or format_of(names).needs:
-        return True
     keys = set(map(key, names))
-    has = {role for role in ROLES if keys & set(ROLES[role].split())}
-    return "time" in has or {"mag", "mag_err"} <= has or {"flux", "flux_err"} <= has or "band" in has
+    has = {role for role in ("time", "band", "mag", "flux") if keys & set(ROLES[role].split())}
+    has |= {"time", "mag", "flux"} & set(choices.columns)
+    nested = any(field.type.num_fields for field in sheet.table.schema)
+    if nested or format_of(names) is not PLAIN or ("time" in has and has & {"mag", "flux"}):
+        return True
+    id_keys = [key(choices.columns.get("object_id", "id")), *ID_NAMES.split()]
+    position = next((p for k in id_keys for p, name in enumerate(names) if key(name) == k), None)
+    return position is None or 2 * len(encoded(sheet.table.column(position))[1]) < len(sheet.table)
 
 
 def points_of(sheet: Sheet, choices: Choices) -> Points:
@@ -62,17 +65,25 @@ def points_of(sheet: Sheet, choices: Choices) -> Points:
 
 class _Reader:
     def __init__(self, sheet: Sheet, choices: Choices) -> None:
-        self.sheet, self.choices = sheet, choices
-        self.format: Format = format_of(sheet.table.column_names)
-        self.table = self.format.adapt(sheet.table) if self.format.adapt else sheet.table
+        self.sheet, self.choices, self.notes = sheet, choices, list[str]()
+        with decoding():
+            table = flattened(sheet.table, choices.columns.values())
+        if not sheet.headed:
+            table = headerless.with_names(table, sheet.files, choices.columns)
+        self.is_ours = {"wavelength", "time_frame"} <= set(table.column_names)
+        self.format = PLAIN if self.is_ours else format_of(table.column_names)
+        self.table = self.format.adapt(table) if self.format.adapt else table
         self.names = self.table.column_names
-        self.is_ours = {"wavelength", "time_frame"} <= set(self.names)
         self.reason = np.zeros(len(self.table), dtype=np.uint8)
-        self.notes: list[str] = []
+        for marker, why in ((PLACEHOLDER, Reason.NO_ROW), (UPPER_LIMIT, Reason.UPPER_LIMIT)):
+            if marker in self.names:
+                reject(self.reason, truths(self.table[marker], marker), why)
 
     def column(self, role: str, may_be_constant: bool = False) -> str | None:
         """The name of the column that has this role."""
         if role not in self.choices.columns:
+            if self.is_ours:
+                return role if role in self.names else None
             taken = {named(self.names, name) for name in self.choices.columns.values()}
             free = [name for name in self.names if name not in taken]
             return find(free, self.format.roles.get(role, ROLES[role]))
@@ -89,10 +100,11 @@ class _Reader:
         if time_name is None:
             raise self.lacking("time column", "time")
         kind, value_name = self.brightness_column()
-        time = as_mjd(self.table[time_name], time_name)
+        time = as_mjd(self.table[time_name], time_name, self.format.time_origin)
         value = self.values(value_name)
-        error = self.errors(kind)
-        objects, ids = self.objects(time)
+        error = self.errors(kind, value_name)
+        id_name = self.column("object_id", self.choices.columns.get("object_id") in ("file", "folder"))
+        objects, ids = self.objects(id_name)
         band_codes, bands = self.bands()
         zero_point = None
         if kind == "flux":
@@ -101,18 +113,26 @@ class _Reader:
         reject_bad_values(self.reason, time, value, error, kind == "flux")
         flag = self.column("detected")
         detected = None if flag is None else truths(self.table[flag], flag)
-        frame = frame_named(time_name) or self.format.time_frame
-        difference = self.format.difference
-        if self.is_ours:
-            frame, difference = self.stated("time_frame"), self.stated("difference")
-        elif difference is None and detected is not None:
-            difference = True
-        local_ids = self.format.local_ids and "object_id" not in self.choices.columns
-        meaning = Meaning(kind == "flux", zero_point, difference, frame, local_ids)
-        arrays = (objects, band_codes, time, value, error, self.reason)
-        return Points(
-            self.sheet.source, meaning, ids, bands, *arrays, detected, self.extras(), tuple(self.notes)
+        extras = self.extras(band_codes, bands)
+        is_local = key(id_name or "") in self.format.local_ids.split() and {"ra", "dec"} <= extras.keys()
+        meaning = Meaning(
+            kind == "flux",
+            zero_point,
+            self.difference(kind, value_name, detected is not None),
+            self.stated("time_frame") if self.is_ours else self.format.time_frame or frame_named(time_name),
+            is_local and "object_id" not in self.choices.columns,
         )
+        arrays = (objects, band_codes, time, value, error, self.reason, detected)
+        recognised = "" if self.format is PLAIN else self.format.name
+        return Points(self.sheet.source, meaning, ids, bands, *arrays, extras, tuple(self.notes), recognised)
+
+    def difference(self, kind: str, value_name: str, has_detected: bool) -> bool | None:
+        if self.is_ours:
+            return self.stated("difference")
+        # Another column than the format's own may well be the total.
+        if self.format is not PLAIN and key(value_name) in self.format.roles.get(kind, ROLES[kind]).split():
+            return self.format.difference
+        return True if has_detected else None
 
     def brightness_column(self) -> tuple[str, str]:
         chosen = self.choices.columns
@@ -132,10 +152,14 @@ class _Reader:
                 column = pc.utf8_ltrim(column, "<> ")
         return numbers(column, name)
 
-    def errors(self, kind: str) -> np.ndarray:
-        role = f"{kind}_err"
-        if name := self.column(role, may_be_constant=True):
-            return numbers(self.table[name], name)
+    def errors(self, kind: str, value_name: str) -> np.ndarray:
+        role, stem = f"{kind}_err", key(value_name)
+        sibling = None if role in self.choices.columns else find(self.names, f"{stem}err {stem}error")
+        if name := sibling or self.column(role, may_be_constant=True):
+            own, wanted = (_UNIT_ZERO_POINTS.get(unit(column)) for column in (name, value_name))
+            scale = 10 ** (0.4 * (wanted - own)) if own and wanted else 1e-3 if unit(name) == "mmag" else 1
+            errors = numbers(self.table[name], name)
+            return errors if scale == 1 else errors * scale
         if role in self.choices.columns:
             try:
                 return np.full(len(self.table), float(self.choices.columns[role]))
@@ -154,23 +178,22 @@ class _Reader:
         )
         return np.full(len(self.table), NOMINAL_MAG_ERROR)
 
-    def objects(self, time: np.ndarray) -> tuple[np.ndarray, pl.Series]:
-        chosen = self.choices.columns.get("object_id")
-        name = self.column("object_id", may_be_constant=chosen in ("file", "folder"))
+    def objects(self, name: str | None) -> tuple[np.ndarray, pl.Series]:
         if name is None:
-            paths = [PurePath(path) for path, _ in self.sheet.files]
-            ids = [path.parent.name if chosen == "folder" else file_stem(path) for path in paths]
-            return np.repeat(np.arange(len(ids)), [rows for _, rows in self.sheet.files]), pl.Series(ids)
+            by_folder = self.choices.columns.get("object_id") == "folder"
+            ids = [_file_id(path, by_folder, self.format.survey) for path in self.sheet.files]
+            return file_codes(self.table), pl.Series(ids)
         codes, names = encoded(self.table[name])
         check_exact(self.table[name], names)
         if names.null_count():
-            nameless = names.is_null().to_numpy()[codes]
-            reject(self.reason, nameless & np.isnan(time), Reason.NO_ROW)
-            reject(self.reason, nameless, Reason.NO_ID)
+            reject(self.reason, names.is_null().to_numpy()[codes], Reason.NO_ID)
         return codes, names
 
     def bands(self) -> tuple[np.ndarray, tuple[tuple[str, float], ...]]:
         name, survey = self.column("band", may_be_constant=True), self.format.survey
+        if (stated_survey := find(self.names, "survey")) and len(self.table):
+            surveys = {(text or "").lower() for text in encoded(self.table[stated_survey])[1]}
+            survey = surveys.pop() if len(surveys) == 1 and surveys <= SURVEY_SPELLINGS.keys() else survey
         if name is not None:
             codes, text = encoded(self.table[name])
             spellings = text.to_list()
@@ -216,30 +239,39 @@ class _Reader:
         return next((zero_point for zero_point in given if zero_point is not None), None), value, error
 
     def reject_flagged(self) -> None:
-        for wanted, bits in self.format.flags.items():
+        for wanted, rule in self.format.flags.items():
             if name := find(self.names, wanted):
-                flags = np.nan_to_num(numbers(typed(self.table[name]).to_arrow(), name)).astype(np.int64)
-                reject(self.reason, flags & bits != 0, Reason.FLAGGED)
+                reject(self.reason, rule(self.table[name], name), Reason.FLAGGED)
 
     def stated(self, name: str) -> Any:
         """The one value of a column that `write_curves` wrote."""
         if name not in self.names:
             return None
         values = typed(encoded(self.table[name])[1].to_arrow()).to_list()
-        return values[0] if len(values) == 1 else None
+        if len(values) > 1:
+            raise InputError(f"column {name!r} has more than one value: keep each kind in a file of its own")
+        return values[0] if values else None
 
-    def extras(self) -> dict[str, pl.Series]:
+    def extras(self, band_codes: np.ndarray, bands: tuple[tuple[str, float], ...]) -> dict[str, pl.Series]:
         if self.is_ours:
-            others = [name for name in self.names if name not in (*ROLES, *MEANING_COLUMNS)]
+            others = [name for name in self.names if name not in (*ROLES, *MEANING)]
             return {name: standard_column(name, self.table[name]) for name in others}
         # Among photometry, a column called z is more often a band than a redshift.
         names = [name for name in self.names if key(name) not in ("z", "zerr")]
         found = standard_names(names, self.choices.columns, {**METADATA, **self.format.roles})
-        return {role: standard_column(role, self.table[name]) for role, name in found.items()}
+        extras = {role: standard_column(role, self.table[name]) for role, name in found.items()}
+        if REFERENCE in self.names:
+            magnitudes = numbers(self.table[REFERENCE], REFERENCE)
+            for band in sorted({band for band, _ in bands if band}):
+                own = np.where(np.array([name == band for name, _ in bands])[band_codes], magnitudes, np.nan)
+                extras[REFERENCE_PREFIX + band] = pl.Series(own, nan_to_null=True)
+        return extras
 
 
-def file_stem(path: PurePath) -> str:
-    """A file's name without the suffixes that tell its format; other dots may be part of an id."""
-    while path.suffix.lower() in _SUFFIXES:
-        path = path.with_suffix("")
-    return path.name
+def _file_id(path: str, by_folder: bool, survey: str) -> str:
+    stem = file_stem(path)
+    # ALeRCE's exports name the object only in the file's or the folder's name.
+    generic = stem in ("detections", "non_detections", "forced_photometry")
+    name = file_stem(str(Path(path).absolute().parent)) if by_folder or generic else stem
+    found = re.match(r"ZTF\d\d[a-z]{7}", name) if survey == "ztf" and not by_folder else None
+    return found[0] if found else name

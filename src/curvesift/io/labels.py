@@ -1,6 +1,7 @@
 """Reading the classes of known objects."""
 
 import logging
+import unicodedata
 from collections.abc import Mapping
 from typing import Any
 
@@ -48,10 +49,23 @@ def read_labels(source: Any, column: str | None = None) -> pl.DataFrame:
             raise InputError(f"column {name!r} holds no labels: name the column of classes")
         if len(rows) < len(ids):
             log.warning(f"{sheet.source}: left out {len(ids) - len(rows):,} rows with no label.")
+        _check_spellings(classes.drop_nulls().to_list())
         columns = {"object_id": ids, "label": texts(table[name])}
         if fold := find(table.column_names, "fold"):
             columns["fold"] = typed(table[fold])
         return pl.DataFrame(once_each({name: gather(values, rows) for name, values in columns.items()}))
+
+
+def _check_spellings(classes: list[str]) -> None:
+    seen: dict[str, str] = {}
+    for name in classes:
+        first = seen.setdefault(
+            " ".join(unicodedata.normalize("NFKC", name).casefold().rstrip(".").split()), name
+        )
+        if first != name and len(name) > 1:
+            raise InputError(
+                f"the labels {first!r} and {name!r} may be one class: spell them alike, or apart"
+            )
 
 
 def _label_column(names: list[str], chosen: str | None) -> str:
@@ -65,5 +79,7 @@ def _label_column(names: list[str], chosen: str | None) -> str:
         raise InputError(f"the columns {listed(found)} could each be the class: choose with --label-column")
     if not found:
         wanted = "label, class or target" if chosen is None else repr(chosen)
-        raise InputError(f"it has no column {wanted} among {listed(names)}: name one with --label-column")
+        raise InputError(
+            f"it has no column {wanted} among {listed(['object_id', *names])}: name one with --label-column"
+        )
     return found[0]

@@ -1,5 +1,6 @@
 """Per-object columns: redshift, reddening, position and whatever else the user has."""
 
+import logging
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
@@ -8,14 +9,17 @@ import numpy as np
 import polars as pl
 
 from curvesift.curves import LightCurves
-from curvesift.io.cells import Column, numbers, parsed_numbers, typed
-from curvesift.io.columns import METADATA, find, key, named
+from curvesift.errors import InputError
+from curvesift.io.cells import Column, numbers, parsed_numbers, texts, typed
+from curvesift.io.columns import METADATA, ORIGINAL_IDS, find, key, named
 from curvesift.io.matching import gather, match
 from curvesift.io.objects import once_each, split_ids
 from curvesift.io.sheets import Sheet, naming
 
+log = logging.getLogger(__name__)
+
 # Surveys write -9, -99 or -999 for a missing value. A blueshift is never as large as this.
-_LOWEST = dict.fromkeys(("redshift", "redshift_err", "distmod", "mwebv", "hostgal_specz", "ra"), -0.99)
+_LOWEST = dict.fromkeys(("redshift", "redshift_err", "distmod", "mwebv", "hostgal_specz"), -0.99)
 _LOWEST |= {"ra": -360.0, "dec": -90.0}
 
 
@@ -35,9 +39,13 @@ def standard_names(
 
 
 def standard_column(role: str, column: Column) -> pl.Series:
-    """Known columns as floats with null where missing; others as they are."""
+    """Known columns as floats with null where missing; others as one of four plain types."""
     if role not in _LOWEST:
-        return typed(column).alias(role)
+        own = texts(column) if role == ORIGINAL_IDS else typed(column)
+        if own.dtype.is_float():
+            return pl.Series(role, own.cast(pl.Float64).to_numpy(), nan_to_null=True)
+        plain = pl.Int64 if own.dtype.is_integer() else pl.Boolean if own.dtype == pl.Boolean else pl.String
+        return own.cast(plain, strict=False).alias(role)
     # A position may be sexagesimal, and is then as good as unknown.
     values = parsed_numbers(column)[0] if role in ("ra", "dec") else numbers(column, role)
     known = np.isfinite(values) & (values >= _LOWEST[role])
@@ -59,5 +67,13 @@ def metadata_of(sheet: Sheet, chosen: Mapping[str, str]) -> dict[str, pl.Series]
 def with_metadata(curves: LightCurves, columns: Mapping[str, pl.Series]) -> tuple[LightCurves, int]:
     """The curves with these columns joined, and how many objects have no row in them."""
     rows = match(curves.ids, columns["object_id"])
-    joined = {name: gather(values, rows) for name, values in columns.items() if name != "object_id"}
-    return replace(curves, metadata={**curves.metadata, **joined}), int(np.count_nonzero(rows < 0))
+    given = {name: gather(values, rows) for name, values in columns.items() if name != "object_id"}
+    return replace(curves, metadata={**curves.metadata, **given}), int(np.count_nonzero(rows < 0))
+
+
+def check_matched(unmatched: int, objects: int, source: str) -> None:
+    """Say how many objects the metadata lacks, and refuse metadata of other objects altogether."""
+    if unmatched == objects:
+        raise InputError(f"{source}: none of its ids is that of a light curve: give these objects' metadata")
+    if unmatched:
+        log.warning(f"{unmatched:,} of {objects:,} objects have no row in {source}.")

@@ -1,24 +1,25 @@
 """Tables with one row per object: features, labels and metadata."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 import polars as pl
 import pyarrow as pa
 
 from curvesift.errors import InputError
-from curvesift.io.cells import as_ids, check_exact, texts
+from curvesift.io.cells import as_ids, check_exact, plain_text, stacked, texts, typed
 from curvesift.io.columns import ROLES, find, listed, named
 from curvesift.io.matching import gather, match
+from curvesift.io.sheets import Sheet, naming
 
 # In a table of objects, `target` is PLAsTiCC's class.
-_ID_NAMES = ROLES["object_id"].replace(" target ", " ")
+ID_NAMES = ROLES["object_id"].replace(" target ", " ")
 
 
 def split_ids(table: pa.Table, columns: Mapping[str, str]) -> tuple[pl.Series, pa.Table]:
     """The ids, and the other named columns. Empty rows are left out."""
     names = table.column_names
-    name = (named(names, columns["object_id"]) if "object_id" in columns else None) or find(names, _ID_NAMES)
+    name = (named(names, columns["object_id"]) if "object_id" in columns else None) or find(names, ID_NAMES)
     if name is None:
         raise InputError(f"it has no id column among {listed(names)}: call one object_id")
     if repeated := sorted({name for name in names if name and names.count(name) > 1}):
@@ -38,12 +39,6 @@ def split_ids(table: pa.Table, columns: Mapping[str, str]) -> tuple[pl.Series, p
     return as_ids(ids), others
 
 
-def plain_text(table: pa.Table) -> pa.Table:
-    """With polars' string views as ordinary strings, which all of Arrow's functions take."""
-    fields = [f.with_type(pa.large_string()) if f.type == pa.string_view() else f for f in table.schema]
-    return table.cast(pa.schema(fields))
-
-
 def once_each(columns: Mapping[str, pl.Series]) -> dict[str, pl.Series]:
     """Without rows that repeat an object's. Rows that disagree about an object are an error."""
     ids = columns["object_id"]
@@ -59,3 +54,17 @@ def once_each(columns: Mapping[str, pl.Series]) -> dict[str, pl.Series]:
                     f"object {ids[int(row)]} has {name} {one!r} in one row and {other!r} in another: keep one"
                 )
     return {name: gather(values, np.unique(first)).alias(name) for name, values in columns.items()}
+
+
+def feature_table(sheets: Sequence[Sheet], chosen: Mapping[str, str]) -> pl.DataFrame:
+    """`object_id`, then the other columns, of sheets that have the same ones."""
+    with naming(sheets[0].source):
+        parts = []
+        for sheet in sheets:
+            ids, table = split_ids(sheet.table, chosen)
+            parts.append({"object_id": ids, **{name: typed(table[name]) for name in table.column_names}})
+            if parts[-1].keys() != parts[0].keys():
+                raise InputError(f"{sheet.source} has other columns: give tables of the same features")
+        if not sum(len(part["object_id"]) for part in parts):
+            raise InputError("it has no rows: check that it was saved or downloaded whole")
+        return pl.DataFrame(once_each({name: stacked([part[name] for part in parts]) for name in parts[0]}))

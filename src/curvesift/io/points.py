@@ -70,9 +70,16 @@ class Points:
     detected: np.ndarray | None = None
     extras: Mapping[str, pl.Series] = field(default_factory=dict)
     notes: tuple[str, ...] = ()
+    format: str = ""
 
 
 def reject(reason: np.ndarray, rows: np.ndarray, why: Reason) -> None:
     """Mark those of the rows that have no reason yet."""
     if rows.any():
         reason[rows & (reason == Reason.KEPT)] = why
+
+
+def counted(reason: np.ndarray) -> dict[str, int]:
+    """How many rows were left out, by reason."""
+    counts = np.bincount(reason[reason != Reason.KEPT], minlength=len(Reason))
+    return {text: int(counts[why]) for why, text in REASON_TEXT.items() if counts[why]}

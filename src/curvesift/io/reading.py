@@ -1,7 +1,9 @@
 """Reading light curves, or a table of features, from files and frames."""
 
 import logging
-from collections.abc import Mapping
+import math
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import chain
 from typing import Any
 
 import polars as pl
@@ -9,14 +11,17 @@ import polars as pl
 from curvesift.bands import BandChoices
 from curvesift.curves import LightCurves
 from curvesift.errors import InputError
-from curvesift.io.building import Outline, build, common_form
-from curvesift.io.cells import typed
+from curvesift.io.building import build
 from curvesift.io.columns import checked_choices
-from curvesift.io.interpreting import Choices, holds_photometry, points_of
-from curvesift.io.metadata import metadata_of, with_metadata
-from curvesift.io.objects import once_each, split_ids
-from curvesift.io.sheets import Sheet, naming
-from curvesift.io.tables import open_sheet
+from curvesift.io.interpreting import Choices, holds_photometry
+from curvesift.io.joining import joined
+from curvesift.io.loading import Setbacks, pieces_of, sheets_of
+from curvesift.io.locations import files_of
+from curvesift.io.metadata import check_matched, metadata_of, with_metadata
+from curvesift.io.objects import feature_table
+from curvesift.io.outlines import Outline, common_form, say_dropped, say_outlines
+from curvesift.io.sheets import Sheet, parted
+from curvesift.io.tables import is_path, open_sheet
 
 log = logging.getLogger(__name__)
 
@@ -29,9 +34,39 @@ def read(
     bands: BandChoices | None = None,
     zero_point: float | None = None,
 ) -> LightCurves:
-    """Read and clean photometry."""
-    choices = Choices(checked_choices(columns), bands or {}, zero_point)
-    return _curves(_sheets(source), metadata, choices)
+    """Read and clean photometry.
+
+    Parameters
+    ----------
+    source
+        A file, folder, glob or URL; a polars, pandas, Arrow or astropy table; or a list of these.
+    metadata
+        A file or table with a row per object, such as its redshift.
+    columns
+        The column for each role that the names do not settle, such as `{"time": "hjd"}`.
+    bands
+        New names, or wavelengths in ångströms, such as `{"R": "r", "X": 6200}`.
+    zero_point
+        The magnitude of a flux of 1, where the table does not state its own.
+
+    Returns
+    -------
+    LightCurves
+        Its `dropped` counts the rows that were left out, by reason.
+
+    Raises
+    ------
+    InputError
+        If any file cannot be read, or none holds a measurement.
+
+    Examples
+    --------
+    >>> read({"id": [7, 7], "mjd": [1.5, 2.5], "band": ["zg", "zr"], "mag": [17, 16], "err": [0.1, 0.1]})
+    <LightCurves: 1 objects, 2 magnitude points in g, r>
+    """
+    setbacks = Setbacks()
+    choices = choices_of(columns, bands, zero_point)
+    return _whole(curves_of(*_sheets(source, setbacks), metadata, choices, setbacks), setbacks)
 
 
 def read_input(
@@ -42,40 +77,77 @@ def read_input(
     bands: BandChoices | None = None,
     zero_point: float | None = None,
 ) -> LightCurves | pl.DataFrame:
-    """As `read`, but a table with a row per object is returned as it is, with `object_id` first."""
-    choices = Choices(checked_choices(columns), bands or {}, zero_point)
-    sheets = _sheets(source)
-    if holds_photometry(sheets[0], choices):
-        return _curves(sheets, metadata, choices)
-    frames = []
+    """As `read`, but a table of features is returned as a frame, with `object_id` first."""
+    setbacks = Setbacks()
+    return _whole(read_readable(source, metadata, choices_of(columns, bands, zero_point), setbacks), setbacks)
+
+
+def choices_of(
+    columns: Mapping[str, str] | None, bands: BandChoices | None, zero_point: float | None
+) -> Choices:
+    if zero_point is not None and not (math.isfinite(zero_point) and abs(zero_point) < 100):
+        raise InputError(f"{zero_point} is no zero point: give the magnitude of a flux of 1, such as 27.5")
+    return Choices(checked_choices(columns), dict(bands or {}), zero_point)
+
+
+def read_readable(
+    source: Any, metadata: Any, choices: Choices, setbacks: Setbacks
+) -> LightCurves | pl.DataFrame:
+    """As `read_input`, but files that cannot be read are only entered in `setbacks`."""
+    sheets, many = _sheets(source, setbacks)
+    seen = []
     for sheet in sheets:
-        with naming(sheet.source):
-            ids, table = split_ids(sheet.table, choices.columns)
-            frames.append(
-                pl.DataFrame(
-                    once_each({"object_id": ids, **{n: typed(table[n]) for n in table.column_names}})
-                )
-            )
-    return frames[0] if len(frames) == 1 else pl.concat(frames, how="vertical_relaxed")
+        seen.append(sheet)
+        if holds_photometry(sheet, choices):
+            return curves_of(chain(seen, sheets), many, metadata, choices, setbacks)
+    if not seen:
+        raise nothing_read(setbacks)
+    table = feature_table([single for sheet in seen for single in parted(sheet)], choices.columns)
+    if metadata is not None:
+        log.warning("The metadata is not used: the input is a table of features already.")
+    return table
 
 
-def _sheets(source: Any) -> list[Sheet]:
-    return [open_sheet(one) for one in (source if isinstance(source, list | tuple) else [source])]
-
-
-def _curves(sheets: list[Sheet], metadata: Any, choices: Choices) -> LightCurves:
-    pieces = [points_of(sheet, choices) for sheet in sheets]
+def curves_of(
+    sheets: Iterable[Sheet], many: bool, metadata: Any, choices: Choices, setbacks: Setbacks
+) -> LightCurves:
+    pieces = joined(list(pieces_of(sheets, choices, setbacks, many)))
     outlines = [Outline.of(piece) for piece in pieces]
     if not any(outline.kept for outline in outlines):
-        raise InputError(f"{sheets[0].source}: it holds no usable measurements: check its columns")
+        raise nothing_read(setbacks, outlines)
     curves = build(pieces, common_form(outlines))
-    for note, source in {note: piece.source for piece in pieces for note in piece.notes}.items():
-        log.warning(f"{source}: {note}")
-    if curves.dropped:
-        reasons = ", ".join(f"{count:,} {reason}" for reason, count in curves.dropped.items())
-        log.warning(f"Dropped {sum(curves.dropped.values()):,} rows: {reasons}.")
+    say_outlines(outlines, setbacks.passed_over)
+    say_dropped(curves.dropped)
     if metadata is not None:
-        curves, unmatched = with_metadata(curves, metadata_of(open_sheet(metadata), choices.columns))
-        if unmatched:
-            log.warning(f"{unmatched:,} of {len(curves):,} objects have no row in the metadata.")
+        sheet = open_sheet(metadata)
+        curves, unmatched = with_metadata(curves, metadata_of(sheet, choices.columns))
+        check_matched(unmatched, len(curves), sheet.source)
     return curves
+
+
+def nothing_read(setbacks: Setbacks, outlines: Sequence[Outline] = ()) -> InputError:
+    """The error for an input without one usable measurement."""
+    if setbacks.unreadable:
+        return InputError(next(iter(setbacks.unreadable.values())))
+    if not outlines:
+        source = next(iter(setbacks.passed_over), "the input")
+        return InputError(f"{source}: it holds no photometry: name a table with times and brightnesses")
+    reasons = ", ".join(f"{count:,} {reason}" for reason, count in outlines[0].dropped.items()) or "no rows"
+    return InputError(
+        f"{outlines[0].source}: it holds no measurements ({reasons}): check the file and its columns"
+    )
+
+
+def _sheets(source: Any, setbacks: Setbacks) -> tuple[Iterator[Sheet], bool]:
+    """The sheets, opened as they are needed, and whether a folder or glob gave more than were named."""
+    sources = source if isinstance(source, list | tuple) else [source]
+    frames = [open_sheet(one) for one in sources if not is_path(one)]
+    files = files_of(filter(is_path, sources)) if len(frames) < len(sources) or not frames else []
+    sheets = chain(frames, sheets_of([f.path for f in files], setbacks))
+    return sheets, len(files) > 1
+
+
+def _whole(result: Any, setbacks: Setbacks) -> Any:
+    if setbacks.unreadable:
+        raise nothing_read(setbacks)
+    return result

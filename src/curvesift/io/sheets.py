@@ -1,37 +1,61 @@
 """`Sheet`: a table as a file or frame holds it, before its columns are given any meaning."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 
+import numpy as np
+import polars as pl
 import pyarrow as pa
 
 from curvesift.errors import InputError
 
+# Columns that reading adds: a row's file, a row that stands for an object without points, a row
+# that is only a limit, and the magnitude of the source that was subtracted.
+FILE, PLACEHOLDER, UPPER_LIMIT, REFERENCE = "_of_file", "_placeholder", "_is_upper_limit", "_subtracted_mag"
+
 
 @dataclass(frozen=True)
 class Sheet:
-    """The rows of one file, or of several alike.
-
-    Attributes
-    ----------
-    files
-        Each file's path and its number of rows.
-    headed
-        False if the columns had no names.
-    """
+    """The rows of one file, or of several with a `FILE` column. `headed` is false if they had no names."""
 
     table: pa.Table
-    files: tuple[tuple[str, int], ...]
+    files: tuple[str, ...]
     headed: bool = True
 
     @property
     def source(self) -> str:
-        return self.files[0][0]
+        return self.files[0]
 
 
-def sheet_of(table: pa.Table, source: str, headed: bool = True) -> Sheet:
-    return Sheet(table, ((source, len(table)),), headed)
+def of_files(table: pa.Table, files: Sequence[str], rows: Sequence[int], headed: bool) -> Sheet:
+    """A sheet of so many rows from each file in turn."""
+    codes = pl.Series(np.repeat(np.arange(len(files)), rows)).to_arrow()
+    return Sheet(table.append_column(FILE, codes), tuple(files), headed)
+
+
+def merged(sheets: Sequence[Sheet]) -> Sheet:
+    """One sheet of the rows of several that have the same columns."""
+    if len(sheets) == 1:
+        return sheets[0]
+    table = pa.concat_tables([sheet.table for sheet in sheets]).combine_chunks()
+    return of_files(table, [s.source for s in sheets], [len(s.table) for s in sheets], sheets[0].headed)
+
+
+def parted(sheet: Sheet) -> list[Sheet]:
+    """A sheet for each of its files."""
+    if len(sheet.files) == 1:
+        return [sheet]
+    edges = np.searchsorted(file_codes(sheet.table), np.arange(len(sheet.files) + 1))
+    table = sheet.table.drop_columns(FILE)
+    return [
+        Sheet(table[edges[i] : edges[i + 1]], (path,), sheet.headed) for i, path in enumerate(sheet.files)
+    ]
+
+
+def file_codes(table: pa.Table) -> np.ndarray:
+    """Each row's position in its sheet's `files`."""
+    return pl.Series(table[FILE]).to_numpy() if FILE in table.column_names else np.zeros(len(table), np.int64)
 
 
 @contextmanager
@@ -40,7 +64,7 @@ def naming(source: str) -> Iterator[None]:
     try:
         yield
     except InputError as error:
-        if str(error).startswith(f"{source}: "):
+        if str(error).startswith((f"{source}: ", f"{source}/")):
             raise
         raise InputError(f"{source}: {error}") from error
     except UnicodeError as error:

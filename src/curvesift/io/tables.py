@@ -1,29 +1,245 @@
-"""Opening a file or frame as one table."""
+"""Opening files and frames as sheets, whole or in pieces of a bounded size."""
 
+import io
 import os
-from pathlib import Path
+import re
+import sys
+import tarfile
+import zipfile
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from importlib import import_module
 from typing import Any
 
 import polars as pl
 import pyarrow as pa
-import pyarrow.parquet as pq
 
 from curvesift.errors import InputError
-from curvesift.io import delimited
-from curvesift.io.sheets import Sheet, decoding, naming, sheet_of
+from curvesift.io import delimited, records
+from curvesift.io.cells import arrow_table, with_constants
+from curvesift.io.forks import polars_is_usable
+from curvesift.io.layout import HEAD_BYTES, Layout, layout_of
+from curvesift.io.locations import compression_of, decompressed, is_data, is_url, open_file
+from curvesift.io.sheets import Sheet, decoding, naming, of_files
+
+# A file's kind by its first bytes, whatever it is called; anything else is a text table.
+_SIGNATURES = re.compile(
+    rb"(?P<parquet>PAR1)|(?P<arrow>ARROW1)|(?P<fits>SIMPLE  =)|(?P<avro>Obj\x01)|(?P<zip>PK\x03\x04)"
+    rb"|(?P<tar>(?s:.{257})ustar)|(?:\xef\xbb\xbf)?\s*(?:(?P<html>(?i:<!doctype html|<html))"
+    rb"|(?P<votable><\?xml|<VOTABLE)|(?P<json>\{\s*\"|\[\s*[\[{\]])|(?P<ecsv># %ECSV)"
+    rb"|(?P<ipac>(?:\\.*\s+)*\|.*\|\s*\n\|\s*(?:long|int|double|float|char|real|[ildrc])\s*\|))"
+)
+# What some surveys write above the header.
+_IN_PREAMBLE = {
+    "object_id": re.compile(rb"\A(Gaia\d\d\w+)\s"),
+    "ra": re.compile(rb"Requested input R\.A\. = *(\S+)"),
+    "dec": re.compile(rb"Requested input Dec\. = *(\S+)"),
+}
+# About what a row of a long table takes as text.
+_BYTES_PER_VALUE = 8
+
+
+def is_path(source: Any) -> bool:
+    return isinstance(source, str | os.PathLike)
 
 
 def open_sheet(source: Any) -> Sheet:
-    if not isinstance(source, str | os.PathLike):
-        if isinstance(source, pl.LazyFrame):
-            source = source.collect()
-        return sheet_of(pa.table(source), "the table")
-    path = os.fspath(source)
-    with naming(path), decoding():
-        if Path(path).is_dir():
-            raise InputError("it is a folder: name a file")
-        data = pa.input_stream(path).read()
-        if data.startswith(b"PAR1"):
-            return sheet_of(pq.ParquetFile(pa.BufferReader(data)).read(), path)
-        layout = delimited.layout_of(data[: delimited.HEAD_BYTES])
-        return sheet_of(delimited.parse(data[layout.start :], layout), path, layout.headed)
+    """One file or frame, whole."""
+    if is_path(source):
+        with naming(os.fspath(source)):
+            sheets = list(Opener().open(os.fspath(source)))
+            if len(sheets) != 1:
+                raise InputError(f"it holds {len(sheets)} tables: unpack it and name one")
+        return sheets[0].parsed() if isinstance(sheets[0], SmallText) else sheets[0]
+    with naming("the table"):
+        return Sheet(_from_frame(source), ("the table",))
+
+
+def _from_frame(frame: Any) -> pa.Table:
+    if isinstance(frame, pl.LazyFrame):
+        frame = frame.collect()
+    if isinstance(frame, Mapping):
+        return arrow_table(frame)
+    if "astropy.table" in sys.modules and isinstance(frame, sys.modules["astropy.table"].Table):
+        return _astropy().from_astropy(frame)
+    if not hasattr(frame, "__arrow_c_stream__"):
+        raise InputError(f"a {type(frame).__name__} is no table: give a path, or a polars or pandas frame")
+    with decoding():
+        return pa.table(frame)
+
+
+def _astropy() -> Any:
+    return import_module("curvesift.io.astropy_tables")
+
+
+def kind_of(head: bytes) -> str:
+    if found := _SIGNATURES.match(head):
+        # Gaia writes its lists of booleans as strings, which astropy would read as all true.
+        return "text" if found.lastgroup == "ecsv" and b"subtype:" in head else str(found.lastgroup)
+    return "snana" if b"\nVARLIST:" in head[:20_000] else "text"
+
+
+@dataclass(frozen=True)
+class SmallText:
+    """The rows of a small text table, not yet parsed: many are much quicker to parse at once."""
+
+    body: bytes
+    layout: Layout
+    path: str
+
+    def parsed(self) -> Sheet:
+        with naming(self.path), decoding():
+            return Sheet(delimited.parse(self.body, self.layout), (self.path,), self.layout.headed)
+
+
+def parsed_together(texts: Sequence[SmallText]) -> Sheet | None:
+    """One sheet of texts that have one layout; None unless each of their lines is a row."""
+    bodies, layout = [text.body.rstrip(b"\r\n") + b"\n" for text in texts], texts[0].layout
+    rows = [body.count(b"\n") for body in bodies]
+    if len(texts) > 1 and b"\r" not in bodies[0].replace(b"\r\n", b""):
+        with suppress(InputError), naming(""), decoding():
+            table = delimited.parse(b"".join(bodies), layout)
+            if len(table) == sum(rows):
+                return of_files(table, [text.path for text in texts], rows, layout.headed)
+    return None
+
+
+class Opener:
+    """Opens one file after another.
+
+    Parameters
+    ----------
+    most_bytes
+        Text and Parquet come in sheets of about this size; None for whole files.
+    """
+
+    def __init__(self, most_bytes: int | None = None) -> None:
+        self.most_bytes = most_bytes
+        self._layout: Layout | None = None
+
+    def open(self, path: str, share: tuple[int, int] = (0, 1)) -> Iterator[Sheet | SmallText]:
+        """The tables of a file, or of the first of so many shares of one that `is_divisible`."""
+        with naming(path), decoding():
+            if os.path.isdir(path):  # noqa: PTH112 (thousands of calls)
+                raise InputError("it is a folder: name a file")
+            with open_file(path) as stored:
+                yield from self._stored(stored, path, share, on_disk=not is_url(path))
+
+    def _stored(
+        self, stored: pa.NativeFile, path: str, share: tuple[int, int] = (0, 1), on_disk: bool = False
+    ) -> Iterator[Sheet | SmallText]:
+        stream = decompressed(stored, path)
+        head = stream.read(HEAD_BYTES)
+        kind = kind_of(head)
+        if kind == "text":
+            yield from self._text(stream, head, path, share, on_disk)
+        elif kind == "parquet":
+            yield from self._parquet(
+                stored if stream is stored else pa.BufferReader(head + stream.read()), path, share
+            )
+        elif kind in ("tar", "zip"):
+            for name, data in _members(head + stream.read(), kind):
+                with naming(f"{path}/{name}"), decoding():
+                    yield from self._stored(pa.BufferReader(data), f"{path}/{name}")
+        else:
+            yield Sheet(_whole(head + stream.read(), kind, path), (path,))
+
+    def _parquet(self, stored: pa.NativeFile, path: str, share: tuple[int, int]) -> Iterator[Sheet]:
+        import pyarrow.parquet as pq
+
+        file = pq.ParquetFile(stored, pre_buffer=False, buffer_size=1 << 20)
+        if self.most_bytes is None or not file.metadata.num_rows:
+            yield Sheet(file.read(), (path,))
+            return
+        count = file.num_row_groups
+        groups = list(range(count * share[0] // share[1], count * (share[0] + 1) // share[1]))
+        first = file.metadata.row_group(0)
+        values_per_row = sum(first.column(i).num_values for i in range(first.num_columns)) / max(
+            first.num_rows, 1
+        )
+        rows = max(1, int(self.most_bytes / (_BYTES_PER_VALUE * max(values_per_row, 1))))
+        for batch in file.iter_batches(rows, groups, use_threads=False) if groups else ():
+            yield Sheet(pa.Table.from_batches([batch]), (path,))
+
+    def _text(
+        self, stream: pa.NativeFile, head: bytes, path: str, share: tuple[int, int], on_disk: bool
+    ) -> Iterator[Sheet | SmallText]:
+        if self._layout is None or not self._layout.fits(head):
+            self._layout = layout_of(head)
+        layout = self._layout
+        found = {name: pattern.search(layout.preamble) for name, pattern in _IN_PREAMBLE.items()}
+        constants = {name: match[1].decode() for name, match in found.items() if match}
+        if len(head) < HEAD_BYTES and share[1] == 1 and not constants:
+            yield SmallText(head[len(layout.preamble) :], layout, path)
+            return
+        for table in self._text_tables(stream, head, layout, path if on_disk else None, share):
+            yield Sheet(with_constants(table, constants), (path,), layout.headed)
+
+    def _text_tables(
+        self, stream: pa.NativeFile, head: bytes, layout: Layout, path: str | None, share: tuple[int, int]
+    ) -> Iterator[pa.Table]:
+        pending, start = head[len(layout.preamble) :], len(layout.preamble)
+        if self.most_bytes is None:
+            quick = path and compression_of(path) != "bz2" and polars_is_usable()
+            table = delimited.parse_tidy(path, layout) if path and quick else None
+            yield delimited.parse(pending + stream.read(), layout) if table is None else table
+        elif share[1] > 1:
+            low, high = (_line_start(stream, start, part / share[1]) for part in (share[0], share[0] + 1))
+            yield delimited.parse(stream.read_at(high - low, low), layout)
+        else:
+            while more := stream.read(self.most_bytes):
+                rows, _, pending = (pending + more).rpartition(b"\n")
+                yield delimited.parse(rows, layout)
+            yield delimited.parse(pending, layout)
+
+
+def is_divisible(path: str) -> bool:
+    """Whether shares of the file can be read apart."""
+    with naming(path), decoding(), open_file(path) as stored:
+        return not compression_of(path) and kind_of(stored.read(HEAD_BYTES)) in ("text", "parquet")
+
+
+def _line_start(file: pa.NativeFile, start: int, fraction: float) -> int:
+    """The first line that starts after this fraction of the bytes from `start` on."""
+    size = file.size()
+    position = start + int((size - start) * fraction)
+    while start < position < size:
+        window = file.read_at(min(1 << 16, size - position), position)
+        if (end := window.find(b"\n")) >= 0:
+            return position + end + 1
+        position += len(window)
+    return position
+
+
+def _members(data: bytes, kind: str) -> Iterator[tuple[str, bytes]]:
+    if kind == "zip":
+        with zipfile.ZipFile(io.BytesIO(data)) as zipped:
+            names = [member.filename for member in zipped.infolist() if not member.is_dir()]
+            if "[Content_Types].xml" in names:
+                raise InputError("it is a spreadsheet: save it as CSV")
+            yield from ((name, zipped.read(name)) for name in names if is_data(name))
+    else:
+        with tarfile.open(fileobj=io.BytesIO(data)) as archive:
+            for member in archive:
+                if member.isfile() and is_data(member.name) and (file := archive.extractfile(member)):
+                    yield member.name.removeprefix("./"), file.read()
+
+
+def _whole(data: bytes, kind: str, path: str) -> pa.Table:
+    match kind:
+        case "arrow":
+            return pa.ipc.open_file(data).read_all()
+        case "avro":
+            return records.read_avro(data)
+        case "json":
+            return records.read_json(data)
+        case "snana":
+            return records.read_snana_text(data)
+        case "fits":
+            return _astropy().read_fits(data, path)
+        case "html":
+            raise InputError(
+                "it is a web page, perhaps an archive's error message: download the table itself"
+            )
+    return _astropy().read_table(data, kind if kind == "votable" else f"ascii.{kind}")

@@ -1,5 +1,7 @@
 """Time columns as Modified Julian Dates."""
 
+import warnings
+
 import numpy as np
 import polars as pl
 import pyarrow as pa
@@ -10,6 +12,7 @@ from curvesift.io.columns import key, stated_origin, unit
 
 MJD_ORIGIN = 2_400_000.5
 _UNIX_MJD = 40_587
+_TDB_MINUS_UTC = 69.184  # seconds, since 2017
 _ORIGINS = {"btjd": 2_457_000.0, "bkjd": 2_454_833.0}
 # The years 1585 to 2132. A time in this range is a full Julian date, whatever its column is called.
 _JULIAN_DATES = (2_300_000, 2_500_000)
@@ -17,7 +20,7 @@ _DAYS_PER = {"s": 1 / 86_400, "sec": 1 / 86_400, "min": 1 / 1440, "h": 1 / 24, "
 _FRAMES = {
     "barycentric": ("bjd", "bjdtdb", "btjd", "bkjd", "bmjd"),
     "heliocentric": ("hjd", "hmjd", "mhjd"),
-    "topocentric": ("mjd", "jd", "mjdobs", "obsmjd", "obsjd", "midpointmjdtai"),
+    "topocentric": ("mjd", "jd", "mjdobs", "obsmjd", "obsjd", "midpointmjdtai", "expmidptmjd"),
 }
 
 
@@ -26,8 +29,8 @@ def frame_named(name: str) -> str | None:
     return next((frame for frame, keys in _FRAMES.items() if {key(name), key(unit(name))} & set(keys)), None)
 
 
-def as_mjd(column: Column, name: str) -> np.ndarray:
-    """Days: MJD where the values or the column's name give the origin, else as they are."""
+def as_mjd(column: Column, name: str, origin: float | None = None) -> np.ndarray:
+    """Days: MJD where the values, the column's name or the caller give the origin, else as they are."""
     if pa.types.is_timestamp(column.type) or pa.types.is_date(column.type):
         return _from_dates(series(column).to_numpy())
     days, strange = parsed_numbers(column)
@@ -35,7 +38,7 @@ def as_mjd(column: Column, name: str) -> np.ndarray:
         return _from_iso(texts(column), name) if strange[4:5] == "-" else numbers(column, name)
     if unit(name) in _DAYS_PER:
         return days * _DAYS_PER[unit(name)]
-    origin = stated_origin(name) or _ORIGINS.get(key(name)) or _ORIGINS.get(key(unit(name)))
+    origin = stated_origin(name) or _ORIGINS.get(key(name)) or _ORIGINS.get(key(unit(name))) or origin
     full = (days > _JULIAN_DATES[0]) & (days < _JULIAN_DATES[1])
     if origin is None and not full.any():
         return days
@@ -53,3 +56,21 @@ def _from_iso(text: pl.Series, name: str) -> np.ndarray:
 
 def _from_dates(dates: np.ndarray) -> np.ndarray:
     return (dates - np.datetime64("1970-01-01")) / np.timedelta64(1, "D") + _UNIX_MJD
+
+
+def to_heliocentric(mjd: np.ndarray, frame: str, ra: np.ndarray, dec: np.ndarray) -> np.ndarray:
+    """Topocentric or barycentric times at the Sun, to a few seconds; unchanged where there is no position."""
+    import erfa
+
+    known = np.flatnonzero((np.abs(mjd - 51_544) < 100_000) & np.isfinite(ra + dec))
+    days, day_of = np.unique(np.round(mjd[known], 1), return_inverse=True)
+    with warnings.catch_warnings(action="ignore"):
+        from_sun, from_barycentre = (earth["p"] for earth in erfa.epv00(MJD_ORIGIN, days))
+    clock = from_sun if frame == "topocentric" else from_sun - from_barycentre
+    towards = erfa.s2c(np.radians(ra[known]), np.radians(dec[known]))
+    seconds = (clock[day_of] * towards).sum(axis=1) * erfa.AULT - (
+        _TDB_MINUS_UTC if frame == "barycentric" else 0
+    )
+    corrected = mjd.copy()
+    corrected[known] += seconds / 86_400
+    return corrected

@@ -1,20 +1,22 @@
 """Writing tables and curves, whole or not at all."""
 
+import io
 import logging
 import os
 import re
 import uuid
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 import numpy as np
 import polars as pl
+import pyarrow as pa
 
 from curvesift.curves import LightCurves
 from curvesift.errors import InputError
 from curvesift.io.cells import NEEDS_APOSTROPHE
-from curvesift.io.columns import ROLES
+from curvesift.io.columns import MEANING, ROLES
 from curvesift.io.matching import gather
 
 log = logging.getLogger(__name__)
@@ -55,13 +57,27 @@ def table_suffix(path: str | os.PathLike[str]) -> str:
 def write_table(frame: pl.DataFrame, path: str | os.PathLike[str]) -> None:
     """Write CSV or Parquet, by the suffix."""
     suffix = table_suffix(path)
-    with atomic_path(path) as temporary:
-        if suffix == ".parquet":
-            frame.write_parquet(temporary)
-        else:
-            spreadsheet_safe(frame).write_csv(
-                temporary, compression="gzip" if suffix == ".csv.gz" else "uncompressed"
-            )
+    with atomic_path(path) as temporary, pa.OSFile(str(temporary), "w") as file:
+        write_frames([frame], file, suffix)
+
+
+def write_frames(frames: Iterable[pl.DataFrame], file: pa.NativeFile, suffix: str) -> None:
+    """Write frames of the same columns as one table, holding only one at a time."""
+    with ExitStack() as stack:
+        if suffix == ".csv.gz":
+            file = stack.enter_context(pa.CompressedOutputStream(file, "gzip"))
+        for position, frame in enumerate(frames):
+            if suffix != ".parquet":
+                text = io.BytesIO()
+                spreadsheet_safe(frame).write_csv(text, include_header=not position)
+                file.write(text.getbuffer())
+                continue
+            table = pa.Table.from_arrays([column.to_arrow() for column in frame], names=frame.columns)
+            if not position:
+                import pyarrow.parquet as pq
+
+                writer = stack.enter_context(pq.ParquetWriter(file, table.schema, compression="zstd"))
+            writer.write_table(table)
 
 
 def spreadsheet_safe(frame: pl.DataFrame) -> pl.DataFrame:
@@ -76,24 +92,29 @@ def curves_table(curves: LightCurves) -> pl.DataFrame:
     """The long table, with columns for what its numbers mean and for the metadata."""
     frame, counts, photometry = curves.to_frame(), curves.counts, curves.photometry
     lengths = np.repeat(np.tile(curves.wavelengths, len(curves)), counts.ravel())
-    meaning = {"wavelength": pl.Series(lengths, nan_to_null=True)}
-    constants = {
-        "difference": pl.Series([photometry.difference]),
-        "time_frame": pl.Series([photometry.time_frame], dtype=pl.String),
-    }
-    if photometry.kind == "flux":
-        meaning["zero_point"] = pl.Series([photometry.zero_point], dtype=pl.Float64).new_from_index(
-            0, len(frame)
-        )
-    meaning |= {name: value.new_from_index(0, len(frame)) for name, value in constants.items()}
+    constants = [
+        *(
+            [pl.Series("zero_point", [photometry.zero_point], pl.Float64)]
+            if photometry.kind == "flux"
+            else []
+        ),
+        pl.Series("difference", [photometry.difference]),
+        pl.Series("time_frame", [photometry.time_frame], pl.String),
+    ]
     owners = np.repeat(np.arange(len(curves)), counts.sum(axis=1))
-    taken = {*ROLES, *meaning}
-    metadata = {name: gather(values, owners) for name, values in curves.metadata.items() if name not in taken}
-    return pl.DataFrame({**{column.name: column for column in frame}, **meaning, **metadata})
+    metadata = {name: values for name, values in curves.metadata.items() if name not in (*ROLES, *MEANING)}
+    if empty := int(np.count_nonzero(np.diff(curves.object_offsets) == 0)):
+        log.warning(f"Left out {empty:,} objects that have no usable point, and so no row.")
+    return pl.DataFrame(
+        [
+            *frame,
+            pl.Series("wavelength", lengths, nan_to_null=True),
+            *(value.new_from_index(0, len(frame)) for value in constants),
+            *(gather(values, owners).alias(name) for name, values in metadata.items()),
+        ]
+    )
 
 
 def write_curves(curves: LightCurves, path: str | os.PathLike[str]) -> None:
     """Write curves as a long table that `curvesift.read` reads back with the same meaning."""
     write_table(curves_table(curves), path)
-    if empty := int(np.count_nonzero(np.diff(curves.object_offsets) == 0)):
-        log.warning(f"{empty:,} objects have no usable point, and so no row in {path}.")

@@ -134,7 +134,12 @@ class Inputs:
     def matched(self, curves: LightCurves) -> LightCurves:
         """The curves with the bands and metadata of training, or an error if they cannot stand for them."""
         if self.feature_set is not None:
-            self._check_brightness(curves.photometry, feature_set(self.feature_set))
+            chosen = feature_set(self.feature_set)
+            total = curves.as_total()
+            self._check_brightness((curves if self.photometry.difference else total).photometry, chosen)
+            total_flux = self.photometry.kind == "flux" and not self.photometry.difference
+            if chosen.brightness == "magnitude" or total_flux:
+                curves = total
         # A distance modulus follows from a redshift.
         needed = [name for name in (*self.metadata, *self.settings.use) if name != "distmod"]
         if absent := [name for name in needed if name not in curves.metadata]:

@@ -1,0 +1,95 @@
+"""From many files to their points, setting aside the files that cannot be read."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, field, replace
+
+from curvesift.errors import InputError
+from curvesift.io.interpreting import Choices, holds_photometry, points_of
+from curvesift.io.points import Points
+from curvesift.io.sheets import Sheet, merged, parted
+from curvesift.io.tables import Opener, SmallText, parsed_together
+
+# Small files of one shape are handled together, up to this many bytes: the work per sheet is far
+# more than the work per row.
+_RUN_BYTES = 1 << 23
+
+
+@dataclass
+class Setbacks:
+    """One line for each file that could not be read, and the tables of objects that were passed over."""
+
+    unreadable: dict[str, str] = field(default_factory=dict)
+    passed_over: list[str] = field(default_factory=list)
+
+    @contextmanager
+    def excusing(self, path: str) -> Iterator[None]:
+        try:
+            yield
+        except InputError as error:
+            self.unreadable[path] = str(error)
+
+
+def sheets_of(
+    paths: Iterable[str], setbacks: Setbacks, most_bytes: int | None = None, share: tuple[int, int] = (0, 1)
+) -> Iterator[Sheet]:
+    """The sheets of the files, opened as they are needed; see `Opener`."""
+    for run in _runs(
+        _opened(paths, setbacks, Opener(most_bytes), share), min(most_bytes or _RUN_BYTES, _RUN_BYTES)
+    ):
+        texts = [one for one in run if isinstance(one, SmallText)]
+        if sheets := [one for one in run if isinstance(one, Sheet)]:
+            yield merged(sheets)
+        elif together := parsed_together(texts):
+            yield together
+        else:
+            for text in texts:
+                with setbacks.excusing(text.path):
+                    sheets.append(text.parsed())
+            yield from [merged(sheets)] if sheets else []
+
+
+def _opened(
+    paths: Iterable[str], setbacks: Setbacks, opener: Opener, share: tuple[int, int]
+) -> Iterator[Sheet | SmallText]:
+    for path in paths:
+        with setbacks.excusing(path):
+            yield from opener.open(path, share)
+
+
+def _runs(opened: Iterable[Sheet | SmallText], most_bytes: int) -> Iterator[list[Sheet | SmallText]]:
+    run: list[Sheet | SmallText] = []
+    filled, run_shape = 0, None
+    for one in opened:
+        size = len(one.body) if isinstance(one, SmallText) else one.table.get_total_buffer_size()
+        shape = replace(one.layout, preamble=b"") if isinstance(one, SmallText) else list(one.table.schema)
+        if run and (shape != run_shape or filled + size > most_bytes):
+            yield run
+            run, filled = [], 0
+        run.append(one)
+        filled, run_shape = filled + size, shape
+        if filled > most_bytes:
+            yield run
+            run, filled = [], 0
+    if run:
+        yield run
+
+
+def pieces_of(
+    sheets: Iterable[Sheet], choices: Choices, setbacks: Setbacks, among_many: bool
+) -> Iterator[Points]:
+    """The points of the sheets. `among_many` files, labels or metadata are passed over, not refused."""
+    for sheet in sheets:
+        if len(sheet.files) > 1:
+            with suppress(InputError):
+                yield points_of(sheet, choices)
+                continue
+        # One file at a time, to find which is at fault.
+        for single in parted(sheet):
+            try:
+                yield points_of(single, choices)
+            except InputError as error:
+                if among_many and not holds_photometry(single, choices):
+                    setbacks.passed_over.append(single.source)
+                else:
+                    setbacks.unreadable[single.source] = str(error)

@@ -1,0 +1,126 @@
+"""What pieces of photometry hold, and the one form that they are all given."""
+
+import logging
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from curvesift.bands import by_wavelength
+from curvesift.curves import DEFAULT_ZERO_POINT, Photometry
+from curvesift.errors import InputError
+from curvesift.io.cells import as_integers
+from curvesift.io.points import Meaning, Points, Reason, counted
+from curvesift.limits import MAX_BANDS
+
+log = logging.getLogger(__name__)
+
+# A plain table with a larger share of negative fluxes is difference photometry.
+_MANY_NEGATIVE = 0.05
+
+
+@dataclass(frozen=True)
+class Outline:
+    """What some points hold, in few words."""
+
+    source: str
+    meaning: Meaning
+    bands: tuple[tuple[str, float], ...]
+    integer_ids: bool
+    has_detected: bool
+    kept: int
+    negative: int
+    dropped: dict[str, int]
+    format: str
+    notes: tuple[str, ...]
+
+    @classmethod
+    def of(cls, points: Points) -> Self:
+        kept = points.reason == Reason.KEPT
+        used = (
+            np.ones(len(points.bands))
+            if kept.all() and len(kept)
+            else np.bincount(points.band[kept], minlength=len(points.bands))
+        )
+        return cls(
+            points.source,
+            points.meaning,
+            tuple(band for band, is_used in zip(points.bands, used, strict=True) if is_used),
+            as_integers(points.ids) is not None,
+            points.detected is not None,
+            int(np.count_nonzero(kept)),
+            int(np.count_nonzero(kept & (points.value < 0))) if points.meaning.is_flux else 0,
+            counted(points.reason),
+            points.format,
+            points.notes,
+        )
+
+
+@dataclass(frozen=True)
+class Common:
+    """The form that all the curves of one input take, whichever part of it they come from."""
+
+    photometry: Photometry
+    bands: tuple[tuple[str, float], ...]
+    integer_ids: bool
+    has_detected: bool
+
+
+def common_form(outlines: Sequence[Outline]) -> Common:
+    """The one meaning that all these points can be given, or an error if there is none."""
+    filled = [outline for outline in outlines if outline.kept] or outlines
+    bands = by_wavelength(dict(band for outline in filled for band in outline.bands).items())
+    if len(bands) > MAX_BANDS:
+        raise InputError(
+            f"{filled[0].source}: {len(bands):,} bands are past the limit of {MAX_BANDS}:"
+            " name the right column with --column band=NAME"
+        )
+    fluxes = [outline for outline in filled if outline.meaning.is_flux]
+    zero_points = {outline.meaning.zero_point for outline in fluxes}
+    if None in zero_points and (len(zero_points) > 1 or len(fluxes) < len(filled)):
+        unknown = next(outline.source for outline in fluxes if outline.meaning.zero_point is None)
+        raise InputError(
+            f"{unknown}: its fluxes have no known zero point to merge them with the others: give --zero-point"
+        )
+    zero_point = DEFAULT_ZERO_POINT if len(zero_points) > 1 else next(iter(zero_points), None)
+    frames = {outline.meaning.time_frame for outline in filled}
+    return Common(
+        Photometry(
+            "flux" if fluxes else "magnitude",
+            zero_point,
+            _is_difference(filled),
+            frames.pop() if len(frames) == 1 else None if None in frames else "heliocentric",
+        ),
+        tuple(bands),
+        all(outline.integer_ids for outline in outlines),
+        all(outline.has_detected for outline in filled),
+    )
+
+
+def _is_difference(outlines: Sequence[Outline]) -> bool:
+    stated = {o.meaning.difference: o.source for o in outlines if o.meaning.difference is not None}
+    plain = [outline for outline in outlines if outline.meaning.difference is None]
+    if sum(o.negative for o in plain) > _MANY_NEGATIVE * sum(o.kept for o in plain):
+        stated[True] = plain[0].source
+    if len(stated) > 1:
+        raise InputError(
+            f"{stated[True]}: it is difference photometry, but {stated[False]} is total: read them apart"
+        )
+    return True in stated
+
+
+def say_outlines(outlines: Sequence[Outline], passed_over: Sequence[str]) -> None:
+    """Say which formats were recognised, and each doubt once."""
+    if formats := [name for name in dict.fromkeys(outline.format for outline in outlines) if name]:
+        log.info(f"Read as {', and '.join(formats)}.")
+    for note, source in {note: o.source for o in reversed(outlines) for note in o.notes}.items():
+        log.warning(f"{source}: {note}")
+    if passed_over:
+        log.warning(f"Passed over {len(passed_over):,} tables with no photometry, such as {passed_over[0]}.")
+
+
+def say_dropped(dropped: Mapping[str, int]) -> None:
+    if dropped:
+        reasons = ", ".join(f"{count:,} {reason}" for reason, count in dropped.items())
+        log.warning(f"Dropped {sum(dropped.values()):,} rows: {reasons}.")
