@@ -1,6 +1,7 @@
 """Whether the physical cycle is twice the one that fits: a binary's two minima can look alike."""
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 
@@ -8,6 +9,7 @@ from curvesift.features.band_scales import BandScales
 from curvesift.features.eclipses import EclipseFit
 from curvesift.features.fourier_fit import FourierFit, Noise, ridge_fit, weighted_square
 from curvesift.features.harmonics import amplitude, harmonic_basis, relative_phase
+from curvesift.features.red_noise import misfit
 from curvesift.features.series import Series
 
 _ODD_ROWS = np.array([0, 1, 2, 5, 6, 9, 10])
@@ -25,9 +27,39 @@ def uneven_terms(series: Series, fit: FourierFit, noise: Noise) -> tuple[float, 
     """How alternate cycles differ: the log evidence, and the gaps between their minima and their maxima."""
     faintest = math.atan2(fit.coefficients[2], fit.coefficients[1]) / (2 * math.pi * fit.frequency)
     basis = harmonic_basis(series.time - faintest, fit.frequency / 2, 5)[_ODD_ROWS]
-    # Minima differ by a fraction of the main wave, so less is expected of these terms.
-    odd, evidence = ridge_fit(basis, fit.residual, series.weight, 30 * noise.ratio, noise.independence)
+    odd, evidence = ridge_fit(basis, fit.residual, noise.steps, noise.faint_ridge)
     return evidence, 2 * abs(odd[1] + odd[3] + odd[5]), 2 * abs(odd[2] - odd[4] + odd[6])
+
+
+class SecondHarmonic(NamedTuple):
+    """The second harmonic over the first, in two parts.
+
+    A binary is symmetric, with minima that sharpen as they deepen. A pulsator rises faster than it fades.
+
+    Attributes
+    ----------
+    sharp, skewed
+        The parts that sharpen the minima, and that quicken the rise.
+    beyond_contact
+        `sharp` less that of a contact binary with this amplitude.
+    variance
+        Of each part.
+    """
+
+    sharp: float
+    skewed: float
+    beyond_contact: float
+    variance: float
+
+
+def second_harmonic(series: Series, fit: FourierFit, noise: Noise) -> SecondHarmonic:
+    first = amplitude(fit.coefficients, 1) + 1e-12
+    ratio, phase = amplitude(fit.coefficients, 2) / first, relative_phase(fit.coefficients, 2)
+    variance = 2 * weighted_square(fit.residual, series.weight) / (len(series.time) * first) ** 2
+    sharp, skewed = ratio * math.cos(phase), ratio * math.sin(phase)
+    return SecondHarmonic(
+        sharp, skewed, sharp - 0.9 * min(first, 0.4), variance / math.sqrt(noise.independence)
+    )
 
 
 def _density(x: float, y: float, x_spread: float, y_spread: float, variance: float) -> float:
@@ -37,13 +69,11 @@ def _density(x: float, y: float, x_spread: float, y_spread: float, variance: flo
 
 def double_wave_odds(series: Series, fit: FourierFit, noise: Noise, bands: BandScales) -> float:
     """The log odds that a wave is half of an orbit, from its period, shape, colour and alternate cycles."""
-    first = amplitude(fit.coefficients, 1) + 1e-12
-    ratio, phase = amplitude(fit.coefficients, 2) / first, relative_phase(fit.coefficients, 2)
-    variance = 2 * weighted_square(fit.residual, series.weight) / (len(series.time) * first) ** 2
-    variance /= math.sqrt(noise.independence)
-    # A binary is symmetric, with minima that sharpen as they deepen. A pulsator rises faster than it fades.
-    sharp, skewed = ratio * math.cos(phase), ratio * math.sin(phase)
-    contact = _density(sharp - 0.9 * min(first, 0.4), skewed, 0.045, 0.025, variance)
+    first, (sharp, skewed, beyond_contact, variance) = (
+        amplitude(fit.coefficients, 1),
+        second_harmonic(series, fit, noise),
+    )
+    contact = _density(beyond_contact, skewed, 0.045, 0.025, variance)
     detached = _density(sharp - 0.45, skewed, 0.15, 0.04, variance)
     binary = (0.8 * contact + 0.2 * detached) * (first < 0.6)
     sinusoid = _density(sharp, skewed, 0.04, 0.04, variance)
@@ -68,4 +98,9 @@ def twin_odds(single: EclipseFit, double: EclipseFit, noise: Noise) -> float:
         + 60 * max(single.primary.width - 0.035, 0.0)
         - 10 * max(single.primary.depth - _DEEPEST_TWIN, 0.0)
     )
-    return noise.independence * (double.gain - single.gain) + prior
+    gain = (
+        len(single.residual)
+        / 2
+        * math.log(misfit(single.residual, noise.steps) / misfit(double.residual, noise.steps))
+    )
+    return gain + prior

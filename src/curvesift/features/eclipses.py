@@ -31,7 +31,7 @@ class Eclipse(NamedTuple):
 
 
 class EclipseFit(NamedTuple):
-    """A fitted binary. `gain` is the log likelihood ratio to a constant; `tide` is half a wave's height."""
+    """A fitted binary. `tide` is half a wave's height."""
 
     frequency: float
     frequency_error: float
@@ -39,7 +39,6 @@ class EclipseFit(NamedTuple):
     secondary: Eclipse
     tide: float
     residual: np.ndarray
-    gain: float
 
 
 @kernel
@@ -221,5 +220,4 @@ def fit_eclipses(time: np.ndarray, value: np.ndarray, weight: np.ndarray, freque
         min(dips),
         parameters[_TIDE],
         left,
-        (len(time) - 1) / 2 * math.log(weighted_square(value, weight) / misfit),
     )

@@ -12,23 +12,33 @@ import numpy as np
 from curvesift.compiled import kernel
 from curvesift.features.harmonics import harmonic_basis, normal_equations, residuals
 from curvesift.features.numerics import TWO_PI, solve_positive
+from curvesift.features.red_noise import RedNoise, misfit, whitened
 
 _OUTLIER_SIGMAS = 3.0
 
 
 class Noise(NamedTuple):
-    """What a fit assumes of the noise.
+    """What fits assume of a series' noise.
 
     Attributes
     ----------
-    ratio
-        Its variance over that expected of the first harmonic's coefficients.
+    red, steps
+        The part that neighbouring points share, and its `whitener`.
+    ridge
+        The variance over that expected of the first harmonic's coefficients.
     independence
-        The share of the points that count as independent, given how alike neighbouring residuals are.
+        The share of the points that count as independent in a plain periodogram.
     """
 
-    ratio: float
+    red: RedNoise
+    steps: np.ndarray
+    ridge: float
     independence: float
+
+    @property
+    def faint_ridge(self) -> float:
+        """The ridge for terms that are a fraction of the main wave, such as unequal minima."""
+        return 30 * self.ridge
 
 
 class FourierFit(NamedTuple):
@@ -54,19 +64,18 @@ def weighted_square(values: np.ndarray, weight: np.ndarray) -> float:
 
 @kernel
 def ridge_fit(
-    basis: np.ndarray, value: np.ndarray, weight: np.ndarray, ratio: float, independence: float
+    basis: np.ndarray, value: np.ndarray, steps: np.ndarray, ridge: float
 ) -> tuple[np.ndarray, float]:
     """Coefficients of a constant and pairs of rows, and the log evidence of the best number of pairs."""
-    ridge = ratio / independence
-    matrix, vector = normal_equations(basis, value, weight)
-    terms = len(vector)
+    surprises = whitened(value.reshape(1, len(value)), steps)[0]
+    matrix, vector = normal_equations(whitened(basis, steps), surprises, np.ones(len(value)))
+    terms, start = len(vector), max(misfit(value, steps) - vector[0] ** 2 / matrix[0, 0], 1e-30)
     for row in range(1, terms):
         matrix[row, row] += ridge * ((row + 1) // 2) ** 3
     if solve_positive(matrix, vector) == 0:
         return np.zeros(terms), 0.0
     # The Cholesky factor holds every shorter series too: row by row, what each term removes from χ².
-    start = left = weighted_square(value, weight)
-    cost, evidence = 0.0, -np.inf
+    left, cost, evidence = start, 0.0, -np.inf
     for row in range(1, terms):
         removed = 0.0
         for later in range(row, terms):
@@ -74,7 +83,7 @@ def ridge_fit(
         left = max(left - removed * removed, 1e-12 * start)
         cost += math.log(matrix[row, row] ** 2 / (ridge * ((row + 1) // 2) ** 3)) / 2
         if row % 2 == 0:
-            evidence = max(evidence, independence * (len(value) - 1) / 2 * math.log(start / left) - cost)
+            evidence = max(evidence, (len(value) - 1) / 2 * math.log(start / left) - cost)
     return vector, evidence
 
 
@@ -89,60 +98,44 @@ def slope_of(basis: np.ndarray, coefficients: np.ndarray) -> np.ndarray:
 
 @kernel(reorder=True)
 def _frequency_step(
-    time: np.ndarray, weight: np.ndarray, basis: np.ndarray, coefficients: np.ndarray, left: np.ndarray
+    time: np.ndarray, steps: np.ndarray, slope: np.ndarray, left: np.ndarray
 ) -> tuple[float, float]:
-    """The Gauss–Newton correction to the frequency, and its standard error."""
-    slope = slope_of(basis, coefficients)
-    steepness = moment = inertia = pull = pull_moment = 0.0
+    """The Gauss–Newton correction to the frequency, with the phase free, and its standard error."""
+    rows = np.empty((3, len(time)))
     for i in range(len(time)):
-        square, product = weight[i] * slope[i] * slope[i], weight[i] * slope[i] * left[i]
-        steepness += square
-        moment += square * time[i]
-        inertia += square * time[i] * time[i]
-        pull += product
-        pull_moment += product * time[i]
-    inertia -= moment * moment / steepness
+        rows[0, i], rows[1, i], rows[2, i] = slope[i], slope[i] * time[i] * TWO_PI, left[i]
+    rows = whitened(rows, steps)
+    sums, with_left = normal_equations(rows, rows[2], np.ones(len(time)))
+    inertia = sums[1, 1] - sums[1, 0] ** 2 / sums[0, 0]
     if not inertia > 0:
         return 0.0, np.inf
-    noise = weighted_square(left, weight) / max(len(time) - len(coefficients) - 1, 1)
-    step = (pull_moment - pull * moment / steepness) / inertia
-    return step / TWO_PI, math.sqrt(noise / inertia) / TWO_PI
-
-
-@kernel
-def _fit(
-    time: np.ndarray,
-    value: np.ndarray,
-    weight: np.ndarray,
-    frequency: float,
-    order: int,
-    ratio: float,
-    independence: float,
-    steps: int,
-) -> tuple[float, float, np.ndarray, np.ndarray, float]:
-    reach = 0.2 / (time[-1] - time[0])
-    while True:
-        basis = harmonic_basis(time, frequency, order)
-        coefficients, evidence = ridge_fit(basis, value, weight, ratio, independence)
-        left = residuals(basis, coefficients, value)
-        step, error = _frequency_step(time, weight, basis, coefficients, left)
-        if steps == 0 or not abs(step) > 0.2 * error:
-            return frequency, error, coefficients, left, evidence
-        frequency += min(max(step, -reach, -frequency / 4), reach)
-        steps -= 1
+    step = (with_left[1] - with_left[0] * sums[1, 0] / sums[0, 0]) / inertia
+    return step, math.sqrt(with_left[2] / max(len(time) - 6, 1) / inertia)
 
 
 def fit_fourier(
     time: np.ndarray,
     value: np.ndarray,
-    weight: np.ndarray,
+    steps: np.ndarray,
     frequency: float,
     order: int,
-    noise: Noise,
-    steps: int = 0,
+    ridge: float,
+    corrections: int = 0,
 ) -> FourierFit:
-    """Fit `order` harmonics to points in time order, correcting the frequency up to `steps` times."""
-    return FourierFit(*_fit(time, value, weight, frequency, order, *noise, steps))
+    """Fit `order` harmonics to points in time order, correcting the frequency up to `corrections` times.
+
+    `steps` is the `whitener` of their noise, and `ridge` is as in `Noise`.
+    """
+    reach = 0.2 / (time[-1] - time[0])
+    while True:
+        basis = harmonic_basis(time, frequency, order)
+        coefficients, evidence = ridge_fit(basis, value, steps, ridge)
+        left = residuals(basis, coefficients, value)
+        step, error = _frequency_step(time, steps, slope_of(basis, coefficients), left)
+        if corrections == 0 or not abs(step) > 0.2 * error:
+            return FourierFit(frequency, error, coefficients, left, evidence)
+        frequency += min(max(step, -reach, -frequency / 4), reach)
+        corrections -= 1
 
 
 @kernel(reorder=True)

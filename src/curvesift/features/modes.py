@@ -7,6 +7,7 @@ import numpy as np
 
 from curvesift.features.fourier_fit import FourierFit, Noise, fit_fourier, slope_of, weighted_square
 from curvesift.features.harmonics import harmonic_basis
+from curvesift.features.red_noise import whitener
 from curvesift.features.series import Grid, Series
 from curvesift.features.spectrum import spectrum, strongest_peaks
 
@@ -31,10 +32,9 @@ def prewhitened(series: Series, residual: np.ndarray, frequency: float, noise: N
     used = np.flatnonzero(np.bincount(series.band) >= _BAND_FOR_OWN_FIT)
     for band in used if series.band_count > 1 else ():
         own = series.band == band
-        gentle = Noise(max(10 * noise.ratio, 1.0), 1.0)
-        left[own] = fit_fourier(
-            series.time[own], residual[own], series.weight[own], frequency, 4, gentle
-        ).residual
+        time = series.time[own]
+        steps = whitener(time, series.weight[own], *noise.red)
+        left[own] = fit_fourier(time, residual[own], steps, frequency, 4, noise.faint_ridge).residual
     return left
 
 

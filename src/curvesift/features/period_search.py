@@ -1,7 +1,7 @@
 """From one object's series to its physical period."""
 
 import math
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Generic, NamedTuple, Self, TypeVar
 
 import numpy as np
@@ -19,6 +19,7 @@ from curvesift.features.fourier_fit import (
     without_outliers,
 )
 from curvesift.features.modes import double_mode_evidence, prewhitened
+from curvesift.features.red_noise import RedNoise, misfit, red_noise_of, whitener
 from curvesift.features.series import Grid, Series, window_strength
 from curvesift.features.spectrum import log_false_alarm, strongest_peaks
 
@@ -27,6 +28,10 @@ _JUDGED, _FINALISTS = 8, 4
 _HOPELESS = 40.0
 # A sinusoid that removes this much of the variance leaves no room for narrow eclipses at another period.
 _BROAD_POWER = 0.6
+# In mean absolute residuals: 4σ for Gaussian noise.
+_OUTLIER_LIMIT = 5.0
+# What the eclipse model pays for its parameters, times the logarithm of the number of points.
+_ECLIPSE_COST = 3.0
 _YEAR = 365.25
 _SAMPLING_FREQUENCIES = (1 / _YEAR, 1.0, 1 + 1 / _YEAR, 2 + 2 / _YEAR)
 # Log odds against a frequency at which all points share a phase: slow drifts and nightly errors land there.
@@ -84,12 +89,15 @@ class Solution:
         return self.frequency < 0.75 * self.wave.frequency
 
     def residual(self) -> np.ndarray:
-        """The magnitudes less the whole physical cycle."""
+        """The magnitudes less the whole physical cycle, with outliers pulled in."""
         series, left = self.series, (self.binary or self.wave).residual
         if self.is_orbit:
-            gentle = Noise(30 * self.noise.ratio, 1.0)
-            left = fit_fourier(series.time, left, series.weight, self.frequency, 3, gentle).residual
-        return prewhitened(series, left, self.frequency, self.noise)
+            left = fit_fourier(
+                series.time, left, self.noise.steps, self.frequency, 3, self.noise.faint_ridge
+            ).residual
+        left = prewhitened(series, left, self.frequency, self.noise)
+        limit = _OUTLIER_LIMIT * np.abs(left).mean()
+        return np.clip(left, -limit, limit)
 
 
 def search(series: Series) -> Solution | None:
@@ -109,19 +117,20 @@ def search(series: Series) -> Solution | None:
         orbit = judge.whole_orbit(binaries[0].fit)
         false_alarm = min(false_alarm, _log_chance_alignment(series, orbit, binaries[0].score))
         series, bands = aligned(series, orbit.residual)
-        judge = replace(judge, series=series)
+        judge = judge.reweighted(series, series.weight)
         binary = judge.binary(orbit.frequency) if series.band_count > 1 else orbit
-        wave = judge.wave(2 * binary.frequency, series.weight, 0)
+        wave = judge.wave(2 * binary.frequency, 0)
     else:
-        series, bands = aligned(series, waves[0].fit.residual)
-        judge = replace(judge, series=series)
-        wave = judge.polished(waves[0].fit.frequency)
+        _, rough = waves[0]
+        series, bands = aligned(series, rough.residual)
+        judge = judge.reweighted(series, without_outliers(rough.residual, series.weight))
+        wave = judge.wave(rough.frequency, 3)
     odds = double_wave_odds(series, wave, judge.noise, bands)
     if odds > 0 and not binary:
         odds -= double_mode_evidence(series, wave, judge.noise)
     best, cycles = binary or wave, 2 if odds > 0 and not binary and wave.frequency / 2 >= grid.lowest else 1
     frequency = min(max(best.frequency / cycles, grid.lowest), grid.highest)
-    error = best.frequency_error / cycles / math.sqrt(judge.noise.independence)
+    error = best.frequency_error / cycles
     scored = [(score, fit.frequency) for score, fit in waves] + [
         (score, fit.frequency) for score, fit in binaries
     ]
@@ -166,14 +175,22 @@ class _Judge:
     @classmethod
     def of(cls, series: Series, power: float, frequency: float) -> Self:
         """A judge that takes the noise from what the highest peak leaves."""
-        ratio = max(1 - power, 0.01) / max(power, 0.05)
-        left = cls(series, Noise(ratio, 1.0)).wave(frequency, series.weight, 1).residual
-        alike = max(neighbour_correlation(left, series.weight) - series.freedom**-0.5, 0.0)
-        return cls(series, Noise(ratio, max((1 - alike) / (1 + alike), min(10 / series.freedom, 1.0))))
+        ridge = max(1 - power, 0.01) / max(power, 0.05)
+        white = cls(series, Noise(RedNoise(), whitener(series.time, series.weight, *RedNoise()), ridge, 1.0))
+        left = white.wave(frequency, 1).residual
+        weight = without_outliers(left, series.weight)
+        red = red_noise_of(series.time, left, weight)
+        alike = max(neighbour_correlation(left, weight) - series.freedom**-0.5, 0.0)
+        independence = max((1 - alike) / (1 + alike), min(10 / series.freedom, 1.0))
+        return cls(series, Noise(red, whitener(series.time, series.weight, *red), ridge, independence))
 
-    def wave(self, frequency: float, weight: np.ndarray, steps: int) -> FourierFit:
-        order = min(max(len(weight) // 6, 2), 6)
-        return fit_fourier(self.series.time, self.series.mag, weight, frequency, order, self.noise, steps)
+    def reweighted(self, series: Series, weight: np.ndarray) -> "_Judge":
+        return _Judge(series, self.noise._replace(steps=whitener(series.time, weight, *self.noise.red)))
+
+    def wave(self, frequency: float, corrections: int) -> FourierFit:
+        series, noise = self.series, self.noise
+        order = min(max(len(series.time) // 6, 2), 6)
+        return fit_fourier(series.time, series.mag, noise.steps, frequency, order, noise.ridge, corrections)
 
     def _prior(self, frequency: float) -> float:
         """Even odds for each decade of period; more where stars crowd, less at the sampling's frequencies."""
@@ -181,8 +198,8 @@ class _Judge:
         window = _WINDOW_PENALTY * window_strength(self.series.time, frequency) ** 2
         return crowding - window - math.log(max(frequency, 0.01))
 
-    def _scored_wave(self, frequency: float, steps: int) -> Candidate[FourierFit]:
-        fit = self.wave(frequency, self.series.weight, steps)
+    def _scored_wave(self, frequency: float, corrections: int) -> Candidate[FourierFit]:
+        fit = self.wave(frequency, corrections)
         return Candidate(fit.evidence + self._prior(fit.frequency), fit)
 
     def waves(self, tried: list[float]) -> list[Candidate[FourierFit]]:
@@ -207,11 +224,6 @@ class _Judge:
             scored[rank] = Candidate(score, fit)
         return _ranked(scored)
 
-    def polished(self, frequency: float) -> FourierFit:
-        """The wave at this frequency, fitted without its outliers."""
-        weight = self.series.weight
-        return self.wave(frequency, without_outliers(self.wave(frequency, weight, 0).residual, weight), 3)
-
     def binary(self, frequency: float) -> EclipseFit:
         return fit_eclipses(self.series.time, self.series.mag, self.series.weight, frequency)
 
@@ -231,13 +243,13 @@ class _Judge:
             for trial in (frequency, frequency / 2):
                 if self._is_orbit(trial) and _is_new(trial, tried, series.grid.step / 8):
                     tried.append(trial)
-        cost = 3 * math.log(series.freedom * self.noise.independence)
-        return _ranked(
-            [
-                Candidate(self.noise.independence * fit.gain - cost + self._prior(frequency), fit)
-                for frequency, fit in zip(tried, map(self.binary, tried), strict=True)
-            ]
-        )
+        return _ranked([self._scored_binary(frequency) for frequency in tried])
+
+    def _scored_binary(self, frequency: float) -> Candidate[EclipseFit]:
+        series, steps, fit = self.series, self.noise.steps, self.binary(frequency)
+        centred = series.mag - series.weight @ series.mag / len(series.mag)
+        gain = series.freedom / 2 * math.log(misfit(centred, steps) / misfit(fit.residual, steps))
+        return Candidate(gain - _ECLIPSE_COST * math.log(series.freedom) + self._prior(frequency), fit)
 
     def whole_orbit(self, fit: EclipseFit) -> EclipseFit:
         """Choose between two like eclipses in an orbit and one eclipse in an orbit half as long."""

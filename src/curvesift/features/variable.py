@@ -10,13 +10,14 @@ from curvesift.curves import LightCurves
 from curvesift.features import variable_cycle as cycle
 from curvesift.features.definition import Feature, FeatureSet, FeatureSettings, per_band
 from curvesift.features.fourier_fit import neighbour_correlation, weighted_square
-from curvesift.features.numerics import median_deviation, moments, quantile, sort
+from curvesift.features.harmonics import normal_equations, residuals
+from curvesift.features.numerics import median_deviation, moments, quantile, solve_positive, sort
 from curvesift.features.period_search import search
 from curvesift.features.series import Series, series_of
 from curvesift.features.statistics import chi_squared, cumulative_range, interquartile_range
 
 _TINY = 1e-9
-_FEWEST_FOR_A_CLASS = 15
+_FEWEST_FOR_A_CLASS = 10
 
 STATISTIC_FEATURES = (
     Feature("scatter", "mag", "Weighted standard deviation, with lone outliers pulled in"),
@@ -30,11 +31,13 @@ STATISTIC_FEATURES = (
     Feature("core_share", "", "Interquartile range over the range from the 5th to the 95th percentile"),
     Feature("memory", "", "Correlation of each magnitude with the next"),
     Feature("wander", "", "Range of the cumulative sum of standardised magnitudes"),
+    Feature("trend_share", "", "Share of the variance in one slow rise or fall; near 1 for an outburst"),
 )
 _BAND_FREE = (
     *STATISTIC_FEATURES,
     *cycle.PERIOD_FEATURES,
     *cycle.WAVE_FEATURES,
+    *cycle.DIAGRAM_FEATURES,
     *cycle.ORBIT_FEATURES,
     *cycle.RESIDUAL_FEATURES,
     *cycle.MODE_FEATURES,
@@ -79,6 +82,7 @@ def _fill(series: Series, row: np.ndarray) -> None:
         row[len(STATISTIC_FEATURES) : len(_BAND_FREE)] = (
             *cycle.period_features(found),
             *wave,
+            *cycle.diagram_features(found, height),
             *cycle.orbit_features(found, height),
             *cycle.residual_features(found, residual),
             *cycle.mode_features(found, residual),
@@ -108,7 +112,19 @@ def _statistics(series: Series) -> tuple[float, ...]:
         core / extent,
         neighbour_correlation(mag - centre, series.weight),
         cumulative_range(mag, centre, variance),
+        _trend_share(series),
     )
+
+
+def _trend_share(series: Series) -> float:
+    """The adjusted R² of a cubic in time."""
+    scaled = (series.time - series.time[0]) * (2 / series.baseline) - 1
+    powers = np.cumprod([np.ones(len(scaled)), scaled, scaled, scaled], axis=0)
+    matrix, coefficients = normal_equations(powers, series.mag, series.weight)
+    if solve_positive(matrix, coefficients) < _TINY:
+        return np.nan
+    left = weighted_square(residuals(powers, coefficients, series.mag), series.weight) / (series.freedom - 3)
+    return max(1 - left * series.freedom / weighted_square(series.mag, series.weight), 0.0)
 
 
 FEATURE_SET = FeatureSet(

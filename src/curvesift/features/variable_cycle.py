@@ -9,7 +9,7 @@ import math
 import numpy as np
 
 from curvesift.features.definition import Feature
-from curvesift.features.doubling import uneven_terms
+from curvesift.features.doubling import second_harmonic, uneven_terms
 from curvesift.features.eclipses import EclipseFit, fit_eclipses
 from curvesift.features.fourier_fit import FourierFit, neighbour_correlation, slope_of, weighted_square
 from curvesift.features.harmonics import amplitude, folded, harmonic_basis, relative_phase
@@ -21,6 +21,8 @@ from curvesift.features.statistics import von_neumann_ratio
 
 _STEPS = 200
 _TINY = 1e-9
+# RRab stars of one population lose a magnitude of amplitude for about this much of log period.
+_BAILEY_SLOPE = 0.13
 # Overtone pairs of Cepheids and δ Scuti stars.
 _OVERTONE_RATIOS = (0.69, 0.81)
 
@@ -108,6 +110,27 @@ def wave_features(wave: FourierFit) -> tuple[float, ...]:
     )
 
 
+DIAGRAM_FEATURES = (
+    Feature(
+        "bailey_position", "dex", "Logarithm of the period, moved along the RRab stars' line to no amplitude"
+    ),
+    Feature("log_rate", "dex", "Logarithm of the wave's height over its period"),
+    Feature("sharpness_excess", "", "even21 less what a contact binary of this amplitude would have"),
+    Feature("asymmetry_significance", "", "odd21 over its standard error, as asinh"),
+)
+
+
+def diagram_features(found: Solution, height: float) -> tuple[float, ...]:
+    wave = found.wave
+    shape = second_harmonic(found.series, wave, found.noise)
+    return (
+        _BAILEY_SLOPE * height - math.log10(wave.frequency),
+        math.log10(height * wave.frequency),
+        min(max(shape.beyond_contact, -3.0), 3.0),
+        math.asinh(shape.skewed / math.sqrt(shape.variance + 1e-4)),
+    )
+
+
 ORBIT_FEATURES = (
     Feature("uneven_evidence", "", "Whether alternate waves differ: asinh of the log odds"),
     Feature("minima_difference", "", "Difference between alternate minima, over the wave's height"),
@@ -153,6 +176,13 @@ RESIDUAL_FEATURES = (
     Feature("residual_excess", "dex", "Logarithm of that scatter over the stated errors"),
     Feature("residual_memory", "", "Correlation of each residual with the next"),
     Feature("residual_skew", "", "Skewness of the residuals, as asinh; positive when they are dips"),
+    Feature("red_share", "", "Share of the residual variance that neighbouring points have in common"),
+    *(
+        Feature(
+            f"{name}_scatter", "dex", f"Logarithm of the scatter in the {quarter} quarter, over the wave's"
+        )
+        for name, quarter in (("peak", "brightest"), ("trough", "faintest"), ("rise", "most steeply rising"))
+    ),
     Feature("scatter_at_peak", "", "How much the residuals grow towards the brightest phase"),
     Feature("scatter_on_slope", "", "How much the residuals grow where the wave is steep"),
     Feature(
@@ -165,10 +195,14 @@ RESIDUAL_FEATURES = (
 
 def residual_features(found: Solution, residual: np.ndarray) -> tuple[float, ...]:
     series, wave, weight = found.series, found.wave, found.series.weight
-    misfit = weighted_square(residual, weight)
     _, variance, third, _ = moments(residual)
+    misfit = weighted_square(residual, weight)
     basis = harmonic_basis(series.time, wave.frequency, len(wave.coefficients) // 2)
-    sizes = np.abs(residual) / series.error**0.5
+    curve, slope = wave.coefficients @ basis, slope_of(basis, wave.coefficients)
+    sizes, quarter = np.abs(residual) / series.error**0.5, len(residual) // 4
+    by_brightness = np.argsort(curve)
+    quarters = by_brightness[:quarter], by_brightness[-quarter:], np.argsort(slope)[:quarter]
+    swing = moments(curve)[1] + _TINY**2
     strength, period = modulation(series, residual, found.noise, wave)
     slowest = 1 / series.baseline
     drift = second_mode(
@@ -180,8 +214,10 @@ def residual_features(found: Solution, residual: np.ndarray) -> tuple[float, ...
         math.log10(misfit / float(weight @ series.error**2)) / 2,
         neighbour_correlation(residual, weight),
         math.asinh(third / (variance**1.5 + 1e-40)),
-        -_correlation(sizes, wave.coefficients @ basis),
-        _correlation(sizes, np.abs(slope_of(basis, wave.coefficients))),
+        found.noise.red.share,
+        *(math.log10(moments(residual[rows])[1] / swing + 1e-8) / 2 for rows in quarters),
+        -_correlation(sizes, curve),
+        _correlation(sizes, np.abs(slope)),
         math.log10(1 + strength),
         math.log10(period),
         math.log10(1 + drift.strength) if drift else np.nan,
