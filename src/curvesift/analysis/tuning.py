@@ -16,7 +16,7 @@ REPORT_PARAMETERS = {
     "colsample_bynode": 1.0,
     "subsample": 1.0,
     "min_child_weight": 1.0,
-    "reg_lambda": 1.0,
+    "max_delta_step": 0.0,
 }
 SEARCHED = {"gamma": (0.5, 1.0, 1.5, 2.0, 5.0), "max_depth": (3, 4, 5), "rounds": (100, 250, 500)}
 DRAWS = 5

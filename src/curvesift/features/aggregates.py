@@ -8,7 +8,7 @@ from curvesift.compiled import kernel
 from curvesift.curves import LightCurves
 from curvesift.features.cosmology import host_distance_modulus
 from curvesift.features.definition import Feature, FeatureSet, FeatureSettings, per_band
-from curvesift.features.events import detections, in_time_order
+from curvesift.features.events import detections, time_order
 from curvesift.features.numerics import moments, sort
 
 _SUMMARIES = {
@@ -83,7 +83,7 @@ def _aggregate(
     width = _STEPS + 2
     for index in range(len(out)):
         edges = offsets[index * bands : (index + 1) * bands + 1]
-        steps = _flux_steps(edges, time, flux)
+        steps = _flux_steps(time[edges[0] : edges[-1]], flux[edges[0] : edges[-1]])
         first = last = first_detection = last_detection = np.nan
         for band in range(bands):
             start, stop = edges[band], edges[band + 1]
@@ -115,12 +115,13 @@ def _aggregate(
 
 
 @kernel
-def _flux_steps(edges: np.ndarray, time: np.ndarray, flux: np.ndarray) -> np.ndarray:
+def _flux_steps(time: np.ndarray, flux: np.ndarray) -> np.ndarray:
     """Each point's change from the one before it in time, of whatever band; 0 for the first."""
-    rows = in_time_order(edges, time)[0]
+    rows = time_order(time)
     steps = np.zeros(len(rows))
     for position in range(1, len(rows)):
-        steps[rows[position] - edges[0]] = flux[rows[position]] - flux[rows[position - 1]]
+        row, previous = np.uint64(rows[position]), np.uint64(rows[position - 1])
+        steps[row] = flux[row] - flux[previous]
     return steps
 
 
@@ -148,6 +149,6 @@ FEATURE_SET = FeatureSet(
     describe=_describe,
     compute=_compute,
     fewest_points=3,
-    chunk_points=400_000,
+    chunk_points=100_000,
     metadata=("redshift", "redshift_err", "distmod", "mwebv"),
 )

@@ -27,9 +27,13 @@ from curvesift.features.shape_model import (
 
 FEWEST_POINTS = ONE_BAND + 1
 
-# Days from t0 to the best point, rise time and fall time: a supernova, a slow event, a flare, a trend.
-_STARTS = np.array([[6.0, 3.0, 25.0], [25.0, 15.0, 120.0], [0.5, 0.3, 2.0], [-30.0, 60.0, 400.0]])
-_SCOUTING_STEPS, _STEPS = np.array([6, 40])
+# Days from t0 to the peak, rise time and fall time: a supernova, a slow event, a flare, a step, a trend.
+_SHAPES = np.array(
+    [[6.0, 3.0, 25.0], [25.0, 15.0, 80.0], [0.5, 0.3, 2.0], [3.0, 1.0, 600.0], [0.0, 120.0, 240.0]]
+)
+# Each shape starts at the best point, or at one of this many others if it fits better there.
+_PLACES = 10
+_SCOUTING_STEPS, _STEPS = np.array([8, 50])
 
 
 class BazinFits(NamedTuple):
@@ -104,11 +108,8 @@ def _fit_band(
     limits[HIGHEST, LOG_RISE] = limits[HIGHEST, LOG_FALL] = np.log(reach)
 
     p, lowest = np.zeros(WITH_DROP), np.inf
-    for start in range(len(_STARTS)):
-        trial = np.zeros(WITH_DROP)
-        trial[T0] = -_STARTS[start, 0]
-        trial[LOG_RISE], trial[LOG_FALL] = np.log(_STARTS[start, 1]), np.log(_STARTS[start, 2])
-        _match_levels(trial, points, work)
+    for shape in range(len(_SHAPES)):
+        trial = _start(_SHAPES[shape], points, count, work)
         cost = fit(trial, ONE_BAND, limits, points, work, _SCOUTING_STEPS)
         if cost < lowest:
             p, lowest = trial, cost
@@ -122,18 +123,27 @@ def _fit_band(
 
 
 @kernel(reorder=True)
-def _match_levels(p: np.ndarray, points: np.ndarray, work: np.ndarray) -> None:
-    """Set the amplitude and baseline, in which the model is linear, to their best values."""
-    shape = np.zeros(points.shape[1])
-    model_flux(p, ONE_BAND, points, work, shape)
-    ss = sw = ww = sy = wy = 0.0
-    for i in range(len(shape)):
-        weight = points[3, i]
-        ss += shape[i] * shape[i]
-        sw += shape[i] * weight
-        ww += weight * weight
-        sy += shape[i] * points[2, i] * weight
-        wy += weight * points[2, i] * weight
-    amplitude = (sy * ww - sw * wy) / (ss * ww - sw * sw)
-    amplitude = min(amplitude, 100.0) if amplitude > 0.01 else 0.01
-    p[LOG_AMPLITUDE], p[BASELINE] = np.log(amplitude), (wy - amplitude * sw) / ww
+def _start(shape: np.ndarray, points: np.ndarray, count: int, work: np.ndarray) -> np.ndarray:
+    """The best placing of one shape, with the amplitude and baseline, which are linear, solved for."""
+    p, best, model = np.zeros(WITH_DROP), np.zeros(WITH_DROP), np.zeros(points.shape[1])
+    best[LOG_RISE] = p[LOG_RISE] = np.log(shape[1])
+    best[LOG_FALL] = p[LOG_FALL] = np.log(shape[2])
+    most = -np.inf
+    for place in range(_PLACES + 1):
+        p[T0] = (points[0, place * (count - 1) // (_PLACES - 1)] if place < _PLACES else 0.0) - shape[0]
+        model_flux(p, ONE_BAND, points, work, model)
+        ss = sw = ww = sy = wy = 0.0
+        for i in range(len(model)):
+            weight = points[3, i]
+            ss += model[i] * model[i]
+            sw += model[i] * weight
+            ww += weight * weight
+            sy += model[i] * points[2, i] * weight
+            wy += weight * points[2, i] * weight
+        overlap, power = sy - sw * wy / ww, ss - sw * sw / ww
+        amplitude = min(overlap / power, 20.0) if overlap / power > 0.01 else 0.01
+        gain = amplitude * (2 * overlap - amplitude * power)
+        if gain > most:
+            most, best[T0] = gain, p[T0]
+            best[LOG_AMPLITUDE], best[BASELINE] = np.log(amplitude), (wy - amplitude * sw) / ww
+    return best

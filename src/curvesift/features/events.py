@@ -6,6 +6,7 @@ import numpy as np
 
 from curvesift.compiled import kernel
 from curvesift.curves import LightCurves
+from curvesift.features.numerics import sort_with_order
 
 DAYS_BEFORE, DAYS_AFTER = 200.0, 450.0
 DETECTION_SIGMAS = 5.0
@@ -13,6 +14,10 @@ DETECTION_SIGMAS = 5.0
 ERROR_FLOOR = 0.03
 # Keeps squares and sums of squares far from overflow.
 LARGEST_RATIO = 1e6
+
+_LEAST_ERROR = 1e-3
+_TRUSTED_SIGMAS = 10.0
+_FULLEST_BIN = 40
 
 
 class Events(NamedTuple):
@@ -46,9 +51,34 @@ def band_colours(curves: LightCurves) -> np.ndarray:
 
 
 def find_events(curves: LightCurves, before: float = DAYS_BEFORE, after: float = DAYS_AFTER) -> Events:
-    """Gather each object's points from `before` days ahead of its best one to `after` days behind it."""
-    columns = (curves.offsets, curves.time, curves.value, curves.error)
-    return Events(*_gather(*columns, band_colours(curves), before, after))
+    """Gather each object's points from `before` days ahead of its best one to `after` days behind it.
+
+    The best point is the brightest of the significant ones. Bands of unknown wavelength are left out.
+    """
+    band = np.repeat(np.tile(np.arange(len(curves.bands)), len(curves)), curves.counts.ravel())
+    colour = band_colours(curves)[band]
+    # Among very significant points, the brightest marks the peak better than the most precise.
+    trust = np.square(np.square(np.minimum(np.abs(curves.value) / curves.error / _TRUSTED_SIGMAS, 1)))
+    merit = np.where(np.isnan(colour), np.nan, curves.value * trust)
+    offsets, rows, best = _windows(
+        np.ascontiguousarray(curves.object_offsets), curves.time, merit, before, after
+    )
+
+    anchor, scale, colour_range = np.full((3, len(curves)), np.nan)
+    found = best >= 0
+    best, colour, sizes = best[found], colour[rows], np.diff(offsets)
+    anchor[found], scale[found] = (
+        curves.time[best],
+        np.maximum(np.abs(curves.value[best]), curves.error[best]),
+    )
+    starts = offsets[:-1][found]
+    colour_range[found] = np.maximum.reduceat(colour, starts) - np.minimum.reduceat(colour, starts)
+    unit = np.repeat(scale, sizes)
+    flux = np.clip(curves.value[rows] / unit, -LARGEST_RATIO, LARGEST_RATIO)
+    error = np.clip(curves.error[rows] / unit, _LEAST_ERROR, LARGEST_RATIO)
+    weight = 1 / np.sqrt(np.square(error) + np.square(ERROR_FLOOR * flux))
+    days = curves.time[rows] - np.repeat(anchor, sizes)
+    return Events(offsets, band[rows], days, colour, flux, weight, anchor, scale, colour_range)
 
 
 def detections(curves: LightCurves) -> np.ndarray:
@@ -59,71 +89,55 @@ def detections(curves: LightCurves) -> np.ndarray:
 
 
 @kernel
-def in_time_order(edges: np.ndarray, time: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Merge the bands of the object with these offsets: its rows by time, and the band of each."""
-    count, width = edges[-1] - edges[0], len(edges) - 1
-    rows, bands = np.empty(count, np.int64), np.empty(count, np.int64)
-    heads, next_time = edges[:-1].copy(), np.empty(width)
-    for band in range(width):
-        next_time[band] = time[heads[band]] if heads[band] < edges[band + 1] else np.inf
-    for position in range(count):
-        first, earliest = np.uint64(0), np.inf
-        for band in range(width):
-            sooner = next_time[band] < earliest
-            first = np.uint64(band) if sooner else first
-            earliest = next_time[band] if sooner else earliest
-        row = heads[first]
-        rows[position], bands[position], heads[first] = row, first, row + 1
-        next_time[first] = time[np.uint64(row + 1)] if row + 1 < edges[1:][first] else np.inf
-    return rows, bands
+def time_order(time: np.ndarray) -> np.ndarray:
+    """The stable order of one object's times.
+
+    A survey's visits are spread out, so dealing them into equal bins leaves little to sort. That takes a
+    third of the time of merging the bands.
+    """
+    count = len(time)
+    first, last = np.inf, -np.inf
+    for i in range(count):
+        first, last = min(first, time[i]), max(last, time[i])
+    rate, starts, fullest = 2 * count / (last - first + 1), np.zeros(2 * count + 2, np.int64), 0
+    for i in range(count):
+        starts[np.uint64((time[i] - first) * rate + 1)] += 1
+    for k in range(1, len(starts)):
+        fullest = max(fullest, starts[k])
+        starts[k] += starts[k - 1]
+    if fullest > _FULLEST_BIN:
+        return sort_with_order(time)[1]
+    order = np.empty(count, np.int64)
+    for i in range(count):
+        k = np.uint64(np.uint64((time[i] - first) * rate + 1) - np.uint64(1))
+        order[np.uint64(starts[k])] = i
+        starts[k] += 1
+    for i in range(1, count):
+        row, slot = order[i], i
+        while slot > 0 and time[np.uint64(order[np.uint64(slot - 1)])] > time[np.uint64(row)]:
+            order[slot] = order[slot - 1]
+            slot -= 1
+        order[slot] = row
+    return order
 
 
 @kernel
-def _gather(
-    offsets: np.ndarray,
-    time: np.ndarray,
-    flux: np.ndarray,
-    error: np.ndarray,
-    colours: np.ndarray,
-    before: float,
-    after: float,
-) -> tuple[np.ndarray, ...]:
-    width, total = len(colours), len(time)
-    objects = (len(offsets) - 1) // width
-    starts = np.zeros(objects + 1, np.int64)
-    band = np.zeros(total, np.int64)
-    days, colour, scaled, weight = np.zeros(total), np.zeros(total), np.zeros(total), np.zeros(total)
-    anchor, scale, colour_range = np.zeros(objects), np.zeros(objects), np.zeros(objects)
-    kept = 0
-    for index in range(objects):
-        rows, bands = in_time_order(offsets[index * width : (index + 1) * width + 1], time)
-        best = -np.inf
-        anchor[index] = scale[index] = np.nan
-        for position in range(len(rows)):
-            row = rows[position]
-            # Among very significant points, the brightest marks the peak better than the most precise.
-            merit = flux[row] * min(1.0, abs(flux[row] / error[row]) / 10) ** 4
-            if merit > best and not np.isnan(colours[bands[position]]):
-                best, anchor[index], scale[index] = merit, time[row], max(abs(flux[row]), error[row])
-        for position in range(len(rows)):
-            row = rows[position]
-            if -before <= time[row] - anchor[index] <= after and not np.isnan(colours[bands[position]]):
-                band[kept], colour[kept] = bands[position], colours[bands[position]]
-                days[kept] = time[row] - anchor[index]
-                scaled[kept] = min(max(flux[row] / scale[index], -LARGEST_RATIO), LARGEST_RATIO)
-                spread = np.hypot(error[row], ERROR_FLOOR * flux[row]) / scale[index]
-                weight[kept] = 1 / min(max(spread, 1e-3), LARGEST_RATIO)
-                colour_range[index] = max(colour_range[index], abs(colour[kept] - colour[starts[index]]))
+def _windows(
+    offsets: np.ndarray, time: np.ndarray, merit: np.ndarray, before: float, after: float
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The offsets and rows of each object's window, and its row of greatest merit, or −1."""
+    starts, rows = np.zeros(len(offsets), np.int64), np.zeros(len(time), np.int64)
+    bests, kept = np.zeros(len(offsets) - 1, np.int64), 0
+    for index in range(len(bests)):
+        best, most = -1, -np.inf
+        for row in range(offsets[index], offsets[index + 1]):
+            if merit[row] > most:
+                best, most = row, merit[row]
+        order = time_order(time[offsets[index] : offsets[index + 1]])
+        for position in range(len(order)):
+            row = offsets[index] + order[position]
+            if not np.isnan(merit[row]) and -before <= time[row] - time[best] <= after:
+                rows[kept] = row
                 kept += 1
-        starts[index + 1] = kept
-    return (
-        starts,
-        band[:kept],
-        days[:kept],
-        colour[:kept],
-        scaled[:kept],
-        weight[:kept],
-        anchor,
-        scale,
-        colour_range,
-    )
+        starts[index + 1], bests[index] = kept, best
+    return starts, rows[:kept], bests

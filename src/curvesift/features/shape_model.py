@@ -169,8 +169,10 @@ def fit(
             damped[row, row] = system[row, row] * (1e12 if pinned else 1 + damping) + 1e-3 * damping
         new_cost = np.inf
         if solve_positive(damped, step) > 0:
+            # One long step can make the rise so sharp that no point lies on it, and there a fit sticks.
+            shrink = 1 / max(1.0, abs(step[LOG_RISE]), abs(step[LOG_FALL]))
             for k in range(free):
-                trial[k] = min(max(p[k] + step[k], priors[LOWEST, k]), priors[HIGHEST, k])
+                trial[k] = min(max(p[k] + shrink * step[k], priors[LOWEST, k]), priors[HIGHEST, k])
             new_cost = linearise(trial, free, priors, points, work, candidate, cost)
         if new_cost < cost:
             settled = cost - new_cost < 2e-4 * cost + 0.003 and damping < 0.1

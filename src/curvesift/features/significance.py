@@ -5,7 +5,7 @@ import numpy as np
 from curvesift.compiled import kernel
 from curvesift.curves import LightCurves
 from curvesift.features.definition import Feature
-from curvesift.features.events import LARGEST_RATIO, Events, detections, in_time_order
+from curvesift.features.events import LARGEST_RATIO, Events, detections, time_order
 from curvesift.features.numerics import moments, quantile, sort, weighted_mean
 
 DETECTION_FEATURES = [
@@ -70,12 +70,13 @@ def _measure(
     width = bands.shape[1]
     for index in range(len(found)):
         edges = offsets[index * width : (index + 1) * width + 1]
-        rows = in_time_order(edges, time)[0]
+        rows = time_order(time[edges[0] : edges[-1]])
         if len(rows) == 0:
             continue
         days, snr, seen = np.zeros(len(rows)), np.zeros(len(rows)), np.zeros(len(rows))
         for i in range(len(rows)):
-            days[i], snr[i], seen[i] = time[rows[i]] - events.anchor[index], ratio[rows[i]], detected[rows[i]]
+            row = edges[0] + rows[i]
+            days[i], snr[i], seen[i] = time[row] - events.anchor[index], ratio[row], detected[row]
         _detections(days, seen, found[index])
         _signal(days, snr, signal[index])
         for band in range(width):

@@ -15,18 +15,20 @@ from curvesift.threads import thread_count
 
 PARAMETERS = {
     "rounds": 300,
-    "max_depth": 5,
+    "max_depth": 6,
     "gamma": 0.0,
     "learning_rate": 0.15,
     "max_bin": 64,
     "colsample_bytree": 0.4,
     "colsample_bynode": 0.3,
     "subsample": 0.7,
-    "min_child_weight": 0.5,
-    "reg_lambda": 5.0,
+    "min_child_weight": 0.2,
+    "max_delta_step": 1.0,
 }
 # A trial only has to find when to stop and how sure to be, so it takes longer steps than the final fit.
 _TRIAL_RATE = 0.3
+# The rounds of patience are kept: the loss turns upwards through overconfidence, which calibration mends,
+# while the classes are still being told apart better.
 _PATIENCE, _LEAST_GAIN = 10, 3e-4
 _ROUNDS_UNCHECKED = 50
 # The least number of features offered at a split, so that a narrow table is not sampled down to one.
@@ -67,7 +69,7 @@ def fit_boosted(
             "learning_rate": parameters["learning_rate"] * speed,
             "rounds": int(parameters["rounds"] / speed),
         }
-        stop = xgboost.callback.EarlyStopping(rounds=_PATIENCE, min_delta=_LEAST_GAIN, save_best=True)
+        stop = xgboost.callback.EarlyStopping(rounds=_PATIENCE, min_delta=_LEAST_GAIN)
         booster = _boost(parameters | hurried, classes, inner, evals=[(check, "held")], callbacks=[stop])
         margins = booster.inplace_predict(rows[held], predict_type="margin").astype(np.float64)
         sharpness, loss = fit_sharpness(-margins, codes[held], weights[held])
