@@ -70,6 +70,8 @@ class Inputs:
         `bands` is None for a model that takes any.
     metadata
         The metadata columns that were known in training.
+    fewest_points
+        An object with fewer gets no class, even if its feature set asks for less.
     """
 
     columns: tuple[Feature, ...]
@@ -79,6 +81,7 @@ class Inputs:
     wavelengths: tuple[float, ...] = ()
     photometry: Photometry = Photometry()
     metadata: tuple[str, ...] = ()
+    fewest_points: int = 0
 
     @classmethod
     def of_curves(cls, curves: LightCurves, name: str, settings: FeatureSettings) -> Self:
@@ -125,7 +128,9 @@ class Inputs:
         matched = self.matched(source)
         curves = prepared(matched, chosen)
         status = np.full(len(curves), USABLE, dtype=object)
-        status[np.diff(curves.object_offsets) < chosen.fewest_points] = TOO_FEW_POINTS
+        status[np.diff(curves.object_offsets) < max(chosen.fewest_points, self.fewest_points)] = (
+            TOO_FEW_POINTS
+        )
         status[(np.diff(matched.object_offsets) == 0) & (np.diff(source.object_offsets) > 0)] = OTHER_BANDS
         place = {column.name: at for at, column in enumerate(describe(chosen, curves.bands, self.settings))}
         values = feature_values(curves, chosen, self.settings)[:, [place[name] for name in self.names]]
@@ -171,11 +176,13 @@ class Inputs:
                 f"the model was trained on {words[trained.difference]} photometry, but these curves are"
                 f" {words[given.difference]}: use a model trained on the same kind"
             )
-        if chosen.needs_zero_point and _calibrated(trained) and not _calibrated(given):
+        # A model that takes any bands has no apparent magnitudes among its columns.
+        absolute = chosen.needs_zero_point and self.bands is not None
+        if absolute and _calibrated(trained) and not _calibrated(given):
             raise InputError(
                 "the zero point of these fluxes is unknown, and the model needs it: give --zero-point"
             )
-        if chosen.needs_zero_point and _calibrated(given) and not _calibrated(trained):
+        if absolute and _calibrated(given) and not _calibrated(trained):
             raise InputError(
                 "the model was trained on fluxes of unknown zero point, so these curves cannot be converted"
                 " to them: train it again with --zero-point"

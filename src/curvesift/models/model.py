@@ -13,6 +13,7 @@ from curvesift.distance.anomaly_model import AnomalyModel
 from curvesift.errors import InputError
 from curvesift.io.reading import read_input
 from curvesift.models import archive
+from curvesift.models.builtin import model_path
 from curvesift.models.classifier import Classifier, Forest
 from curvesift.models.inputs import NO_FEATURES, USABLE, Inputs, Measured, Source, ids_of
 
@@ -36,6 +37,8 @@ class Model:
         Cross-validated: `macro_f1`, `weighted_f1`, `accuracy`, `mean_recall` and `log_loss`.
     typical : ndarray of shape (classes, 2, features)
         The 16th and 84th percentiles of each class's training objects.
+    anomaly_columns
+        The positions of the features that the anomaly score sees; None for all.
     """
 
     inputs: Inputs
@@ -46,6 +49,7 @@ class Model:
     class_sizes: Mapping[str, int] = field(default_factory=dict)
     scores: Mapping[str, float] = field(default_factory=dict)
     typical: np.ndarray | None = None
+    anomaly_columns: tuple[int, ...] | None = None
 
     @property
     def kind(self) -> str:
@@ -82,7 +86,8 @@ class Model:
         answered = ~np.isnan(probabilities[:, 0])
         anomaly = np.full(len(ids), np.nan)
         if answered.any():
-            anomaly[answered] = self.anomaly.share(measured.values[answered])
+            seen = self.anomaly_columns or np.s_[:]
+            anomaly[answered] = self.anomaly.share(measured.values[answered][:, seen])
         status = measured.status.copy()
         status[~answered & (status == USABLE)] = NO_FEATURES
         status[anomaly > self.unfamiliar_above] = UNFAMILIAR
@@ -108,8 +113,8 @@ class Model:
 
 
 def load(path: str | os.PathLike[str]) -> Model:
-    """Open a model file."""
-    return archive.load(Model, path)
+    """Open a model file, or with "variables" the built-in model of variable stars."""
+    return archive.load(Model, model_path(path))
 
 
 def as_source(source: Any) -> Source:
