@@ -14,10 +14,11 @@ from curvesift.threads import parallel_map, thread_count
 
 # light-curve's nearest counterparts of our simple statistics.
 SHARED = (
-    "Amplitude AndersonDarlingNormal BeyondNStd Cusum EtaE ExcessVariance InterPercentileRange Kurtosis"
-    " LinearTrend MaximumSlope Mean MeanVariance MedianAbsoluteDeviation MedianBufferRangePercentage"
-    " PercentAmplitude Skew StandardDeviation StetsonK"
-).split()  # noqa: SIM905
+    "Amplitude", "AndersonDarlingNormal", "BeyondNStd", "Cusum", "EtaE", "ExcessVariance",
+    "InterPercentileRange", "Kurtosis", "LinearTrend", "MaximumSlope", "Mean", "MeanVariance",
+    "MedianAbsoluteDeviation", "MedianBufferRangePercentage", "PercentAmplitude", "Skew",
+    "StandardDeviation", "StetsonK",
+)  # fmt: skip
 
 
 def bands_of(curves, fewest=11):
@@ -34,7 +35,9 @@ def with_light_curve(bands):
 def with_nifty(bands):
     def periodogram(band):
         count = int((HIGHEST_FREQUENCY - LOWEST_FREQUENCY) * np.ptp(band[0]) / 0.4) + 2
-        found = nifty_ls.lombscargle(*band, LOWEST_FREQUENCY, HIGHEST_FREQUENCY, count, backend="finufft", nthreads=1)
+        found = nifty_ls.lombscargle(
+            *band, LOWEST_FREQUENCY, HIGHEST_FREQUENCY, count, backend="finufft", nthreads=1
+        )
         return found.power.argmax()
 
     return list(parallel_map(periodogram, bands))
@@ -56,8 +59,13 @@ def statistics(name, curves):
     extractor = light_curve.Extractor(*(getattr(light_curve, feature)() for feature in SHARED))
     bands = bands_of(curves, 6)
     ours = measure(lambda: over_chunks(simple_features, curves, 100_000, ""), repeats=30)
-    theirs = measure(lambda: extractor.many(bands, sorted=True, check=False, fill_value=np.nan, n_jobs=thread_count()), repeats=30)
-    yield Timing(f"{len(SIMPLE_FEATURES)} simple statistics, {name}", ours, f"light-curve, {len(SHARED)}", theirs)
+    theirs = measure(
+        lambda: extractor.many(bands, sorted=True, check=False, fill_value=np.nan, n_jobs=thread_count()),
+        repeats=30,
+    )
+    yield Timing(
+        f"{len(SIMPLE_FEATURES)} simple statistics, {name}", ours, f"light-curve, {len(SHARED)}", theirs
+    )
 
 
 def run():

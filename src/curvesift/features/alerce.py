@@ -48,7 +48,12 @@ def compute(curves: LightCurves, settings: FeatureSettings) -> np.ndarray:
 def given_periods(curves: LightCurves, joint: np.ndarray, band_periods: np.ndarray) -> np.ndarray:
     """All the columns, from the results of `search_periods`."""
     by_band = np.hstack(
-        [band_periods, simple_features(curves), time_scale_features(curves), folded_features(curves, joint[:, 0])]
+        [
+            band_periods,
+            simple_features(curves),
+            time_scale_features(curves),
+            folded_features(curves, joint[:, 0]),
+        ]
     )
     values = np.hstack([joint, by_band.reshape(len(curves), len(curves.bands) * by_band.shape[1])])
     return values[:, _published_order(curves.bands)]
@@ -56,10 +61,18 @@ def given_periods(curves: LightCurves, joint: np.ndarray, band_periods: np.ndarr
 
 @functools.cache
 def _published_order(bands: tuple[str, ...]) -> list[int]:
-    by_band = (*BAND_PERIOD_FEATURES, *SIMPLE_FEATURES, *TIME_SCALE_FEATURES, *FOLD_FEATURES, *HARMONIC_FEATURES)
+    by_band = (
+        *BAND_PERIOD_FEATURES,
+        *SIMPLE_FEATURES,
+        *TIME_SCALE_FEATURES,
+        *FOLD_FEATURES,
+        *HARMONIC_FEATURES,
+    )
     computed = [*JOINT_PERIOD_FEATURES, *per_band(by_band, bands)]
     place = {feature.name: index for index, feature in enumerate(computed)}
     return [place[feature.name] for feature in describe(bands)]
 
 
-FEATURE_SET = FeatureSet("alerce", "magnitude", describe, compute, fewest_points=FEWEST_POINTS, chunk_points=5000)
+FEATURE_SET = FeatureSet(
+    "alerce", "magnitude", describe, compute, fewest_points=FEWEST_POINTS, chunk_points=5000
+)

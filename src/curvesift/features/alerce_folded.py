@@ -5,7 +5,14 @@ import numpy as np
 from curvesift.compiled import kernel
 from curvesift.curves import LightCurves
 from curvesift.features.definition import Feature
-from curvesift.features.harmonics import amplitude, folded, harmonic_basis, normal_equations, relative_phase, residuals
+from curvesift.features.harmonics import (
+    amplitude,
+    folded,
+    harmonic_basis,
+    normal_equations,
+    relative_phase,
+    residuals,
+)
 from curvesift.features.numerics import moments, solve_positive
 from curvesift.features.statistics import cumulative_range, von_neumann_ratio
 
@@ -38,7 +45,9 @@ def folded_features(curves: LightCurves, periods: np.ndarray) -> np.ndarray:
         values[run, : len(FOLD_FEATURES)] = _fold_statistics(time, mag, period)
         basis = harmonic_basis(time - time[0], 1 / period, _ORDER)
         coefficients = _fit_series(basis, mag, error + 0.01)
-        _fill_harmonics(coefficients, residuals(basis, coefficients, mag), error, values[run, len(FOLD_FEATURES) :])
+        _fill_harmonics(
+            coefficients, residuals(basis, coefficients, mag), error, values[run, len(FOLD_FEATURES) :]
+        )
     return values
 
 
@@ -72,5 +81,3 @@ def _fill_harmonics(coefficients: np.ndarray, left: np.ndarray, error: np.ndarra
         chi2 += (left[i] / (error[i] + 5.01)) ** 2
     out[-2] = squares / len(left)
     out[-1] = chi2 / (len(left) - _TERMS) if len(left) > _TERMS else np.nan
-
-

@@ -38,7 +38,9 @@ def search_periods(curves: LightCurves) -> tuple[np.ndarray, np.ndarray]:
     by_band = np.full((len(curves) * bands, len(BAND_PERIOD_FEATURES)), np.nan)
     for i in np.flatnonzero(curves.counts.max(axis=1) >= _FEWEST_POINTS):
         offsets = curves.offsets[i * bands : (i + 1) * bands + 1]
-        _search(offsets, curves.time, curves.value, curves.error, joint[i], by_band[i * bands : (i + 1) * bands])
+        _search(
+            offsets, curves.time, curves.value, curves.error, joint[i], by_band[i * bands : (i + 1) * bands]
+        )
     return joint, by_band
 
 

@@ -50,7 +50,12 @@ def simple_features(curves: LightCurves) -> np.ndarray:
 
 @kernel
 def _fill_simple(
-    offsets: np.ndarray, times: np.ndarray, mags: np.ndarray, errors: np.ndarray, sorted_mags: np.ndarray, out: np.ndarray
+    offsets: np.ndarray,
+    times: np.ndarray,
+    mags: np.ndarray,
+    errors: np.ndarray,
+    sorted_mags: np.ndarray,
+    out: np.ndarray,
 ) -> None:
     for run in range(len(out)):
         rows = slice(offsets[run], offsets[run + 1])

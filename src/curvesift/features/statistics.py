@@ -179,5 +179,3 @@ def chi_squared(mag: np.ndarray, error: np.ndarray, centre: float) -> float:
     for i in range(len(mag)):
         total += ((mag[i] - centre) / error[i]) ** 2
     return total
-
-
