@@ -14,6 +14,7 @@ from curvesift.distance.forward import SelectionPath, select_for_metric
 from curvesift.distance.rows import Sample
 from curvesift.models.folds import stratified_folds
 
+TREES = 100
 FOREST_DEPTHS = {"depth 3": 3, "unrestricted": None}
 
 
@@ -47,7 +48,7 @@ class Procedure:
         inner = fit_folds(sample, splits(stratified_folds(codes, 5) if folds is None else folds), fit)
         paths = {metric: select_for_metric(inner, metric, self.max_features) for metric in self.metrics}
         forests = {
-            name: RandomForestClassifier(max_depth=depth, random_state=self.seed).fit(
+            name: RandomForestClassifier(TREES, max_depth=depth, random_state=self.seed).fit(
                 _narrowed(sample.X), codes
             )
             for name, depth in FOREST_DEPTHS.items()

@@ -142,11 +142,15 @@ def print_study(result: "Study") -> None:
     print_table(("", *spread["f1"]), [(name, *levels.values()) for name, levels in spread.items()])
 
     leader = metrics[best["metric"]]
+
+    def quartiles(name: str) -> list[float | str]:
+        return ["-" if accuracy is None else accuracy for accuracy in leader["robustness"][name]]
+
     print(f"\nCommon features, with {best['metric']}'s importance and its accuracy in each quartile\n")
     print_table(
         ("feature", "metrics", "importance", "std", "Q1", "Q2", "Q3", "Q4"),
         [
-            (name, count, *leader["importance"][name].values(), *leader["robustness"][name])
+            (name, count, *leader["importance"][name].values(), *quartiles(name))
             for name, count in summary["common_features"].items()
         ],
     )

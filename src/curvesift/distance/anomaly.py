@@ -16,7 +16,7 @@ from curvesift.errors import InputError
 class DistanceAnomaly(OutlierMixin, TableEstimator):
     """Score how unlike every training class a row is, as the share of training rows that are less odd.
 
-    A new row from a training class scores uniformly between 0 and 1, and one far from them all scores 1.
+    A new row from a training class scores about uniformly between 0 and 1, and one far from them all scores 1.
     Missing values (NaN or infinity) are left out. A score never depends on the other rows scored with it.
 
     Parameters
@@ -52,6 +52,8 @@ class DistanceAnomaly(OutlierMixin, TableEstimator):
         if y is None:
             y = np.zeros(len(validate_data(self, X, ensure_all_finite=False)), dtype=int)
         sample = self._training_sample(X, y, fewest_classes=1)
+        if not np.isfinite(sample.X).any():
+            raise InputError("every training value is missing: give rows with features")
         self.fitted_ = fit_anomaly(sample)
         self.offset_ = float(np.nanquantile(-self.fitted_.clouds.oddness(sample.X), self.contamination))
         return self

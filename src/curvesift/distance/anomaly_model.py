@@ -78,7 +78,7 @@ def fit_anomaly(sample: Sample) -> AnomalyModel:
     """Fit the clouds. A row is odder to a fit that did not see it, so the reference comes from folds."""
     sample = sample.shuffled(_MOST_ROWS_A_CLASS)
     everything = np.arange(len(sample.X))
-    folds = list(sample.folds(4)) or [(everything, everything)]
+    folds = list(sample.folds(6)) or [(everything, everything)]
     clouds = _fit_clouds(sample)
     scores = parallel_map(lambda fold: _fit_clouds(sample.take(fold[0])).oddness(sample.X[fold[1]]), folds)
     oddness = np.concatenate(list(scores))

@@ -57,7 +57,7 @@ def descend(
     blanks: np.ndarray,
     codes: np.ndarray,
     batches: np.ndarray,
-    jitter: np.ndarray,
+    hidden: np.ndarray,
     owners: np.ndarray,
     log_shares: np.ndarray,
     prototypes: np.ndarray,
@@ -70,7 +70,7 @@ def descend(
     """Take one step of Adam for each of `rates`, changing `parameters` (3, terms) in place.
 
     Step s sees the rows `batches[s, 0]` of `ranks`, to which it adds the rows `batches[s, 1]` of `blanks`
-    (0, or NaN to hide a value) and a stretch of `jitter`.
+    and a stretch of `hidden`. Both hold 0, or NaN to hide a value.
     """
     terms = len(columns)
     batch = np.empty((ranks.shape[1], BATCH), dtype=np.float32)
@@ -79,7 +79,7 @@ def descend(
     slopes = np.empty((3, terms), dtype=np.float32)
     moments = np.zeros((6, terms), dtype=np.float32)
     for step in range(len(rates)):
-        _draw(ranks, blanks, batches[step], jitter, batch)
+        _draw(ranks, blanks, batches[step], hidden, batch)
         if step % 8 == 0:
             neutral_terms(parameters, circular, neutral)
         _distances(batch, prototypes, columns, circular, parameters, neutral, pulls)
@@ -90,13 +90,13 @@ def descend(
 
 @kernel
 def _draw(
-    ranks: np.ndarray, blanks: np.ndarray, rows: np.ndarray, jitter: np.ndarray, batch: np.ndarray
+    ranks: np.ndarray, blanks: np.ndarray, rows: np.ndarray, hidden: np.ndarray, batch: np.ndarray
 ) -> None:
     for i in range(BATCH):
         values, blank = ranks[rows[0, i]], blanks[rows[1, i]]
-        shake = jitter[(rows[0, i] * 7919 + rows[1, i] * 104729 + i) % (len(jitter) - len(batch)) :]
+        stretch = hidden[(rows[0, i] * 7919 + rows[1, i] * 104729 + i) % (len(hidden) - len(batch)) :]
         for column in range(len(batch)):
-            batch[column, i] = values[column] + blank[column] + shake[column]
+            batch[column, i] = values[column] + blank[column] + stretch[column]
 
 
 @kernel

@@ -24,7 +24,7 @@ class LearnedDistanceClassifier(DistanceClassifier):
     max_features : int, default=40
         The most features that one class may use, over all its prototypes.
     max_prototypes : int, default=4
-        The most prototypes in a class. It gets one for each 60 rows.
+        The most prototypes in a class. It gets one for each 80 rows.
     circular : sequence of int or str, optional
         Indices or names of the columns that are angles in radians.
     random_state : int, RandomState or None, default=0

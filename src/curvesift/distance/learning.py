@@ -14,13 +14,14 @@ from curvesift.distance.ranks import TURN, rank_knots, to_ranks, wrapped
 from curvesift.distance.rows import Sample
 from curvesift.threads import parallel_map
 
-# From mild to strict: the penalty on weights (times √rows), the jitter added to ranks, and the share hidden.
-_STRENGTHS = [(0.006, 0.0, 0.05), (0.016, 0.0, 0.3), (0.04, 0.1, 0.3)]
-_RATE = 0.1
-_STEPS = 12
-_ROOT = 0.8
+# From mild to strict: the penalty on weights (times √rows), and the share of values hidden at random.
+_STRENGTHS = [(0.003, 0.15), (0.012, 0.3), (0.035, 0.35)]
+_RATE = 0.06
+# A fit takes this many steps times √rows.
+_STEPS = 10
+_FIRST_ROOT = 0.8
 _KNOTS = 65
-_ROWS_A_PROTOTYPE = 60
+_ROWS_A_PROTOTYPE = 80
 _MOST_ROWS_A_CLASS = 50_000
 _FOLDS = 4
 _ENOUGH_HELD_OUT = 3000
@@ -96,7 +97,7 @@ class _Learner:
             np.repeat(np.arange(len(owners)), len(used)),
             np.tile(used, len(owners)),
         )
-        self.parameters = np.full((3, len(self.columns)), _ROOT, dtype=np.float32)
+        self.parameters = np.full((3, len(self.columns)), _FIRST_ROOT, dtype=np.float32)
         self.parameters[CENTRE] = np.nan_to_num(np.array(centres)[:, used].ravel(), nan=0.5)
 
     def path(self) -> Iterator[None]:
@@ -132,22 +133,21 @@ class _Learner:
         self.owners, self.prototypes = self.owners[kept], np.searchsorted(kept, self.prototypes)
         return [np.flatnonzero(chosen == prototype) for prototype in kept]
 
-    def _descend(self, length: float, strength: tuple[float, float, float], last_rate: float) -> None:
-        sample, (penalty, jitter, hide) = self.sample, strength
+    def _descend(self, length: float, strength: tuple[float, float], last_rate: float) -> None:
+        sample, (penalty, hide) = self.sample, strength
         steps = int(length * _STEPS * np.sqrt(max(len(sample.X), 400)))
         # Evenly spaced draws visit each row as often as its weight says, to within one.
         reached = np.cumsum(sample.weights)
         rows = np.searchsorted(reached, (np.arange(steps * BATCH) + 0.5) * (reached[-1] / (steps * BATCH)))
         batches = np.stack([self.random.permutation(rows).reshape(steps, BATCH) for _ in range(2)], axis=1)
         used, columns = np.unique(self.columns, return_inverse=True)
-        shakes = np.float32(jitter) * self.random.standard_normal(4096 + len(used), dtype=np.float32)
-        shakes[self.random.random(len(shakes)) < hide] = np.nan
+        hidden = np.where(self.random.random(4096 + len(used)) < hide, np.nan, 0).astype(np.float32)
         descend(
             self.filled.take(used, axis=1),
             self.blanks.take(used, axis=1),
             sample.codes,
             batches,
-            shakes,
+            hidden,
             self.owners,
             np.log(sample.totals()),
             self.prototypes,
