@@ -27,8 +27,13 @@ _HOMES = {
     "Model": "models.model",
     "load": "models.model",
     "evaluate": "analysis.evaluation",
+    "explain": "analysis.explanation",
+    "explore": "analysis.exploration",
     "study": "analysis.study",
     "train": "analysis.training",
+    #
+    "Highlights": "analysis.highlights",
+    "write_report": "report.writing",
 }
 __all__ = list(_HOMES)
 

@@ -8,6 +8,7 @@ from typing import Any, Literal, Self
 import numpy as np
 import polars as pl
 
+from curvesift.display import Displayed
 from curvesift.errors import InputError
 
 MAG_PER_LOG_FLUX = 2.5 / np.log(10)
@@ -39,7 +40,7 @@ class Photometry:
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class LightCurves:
+class LightCurves(Displayed):
     """Clean photometry, sorted by object, band and time. `curvesift.read` makes one.
 
     Attributes

@@ -12,6 +12,7 @@ from curvesift.analysis.scores import Scores
 from curvesift.analysis.training_rows import with_copies
 from curvesift.analysis.tuning import candidates
 from curvesift.curves import LightCurves
+from curvesift.display import Displayed
 from curvesift.errors import InputError
 from curvesift.features.definition import FeatureSettings
 from curvesift.io.reading import read
@@ -47,7 +48,7 @@ class CrossValidation:
 
 
 @dataclass(frozen=True, repr=False)
-class Evaluation:
+class Evaluation(Displayed):
     """Kinds of classifier on the same folds. `chosen` is the kind that `auto` would keep, if asked for."""
 
     data: Labelled
@@ -58,6 +59,11 @@ class Evaluation:
     @property
     def classes(self) -> tuple[str, ...]:
         return self.data.examples.classes
+
+    @property
+    def leader(self) -> str:
+        """The chosen kind, or else that of the best macro-F1."""
+        return self.chosen or max(self.results, key=lambda kind: self.summary()[kind]["macro_f1"])
 
     def summary(self) -> dict[str, dict[str, float]]:
         """The scores of each kind, with those of the chosen one under "auto" too."""

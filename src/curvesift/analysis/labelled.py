@@ -1,7 +1,7 @@
 """Joining labels to objects, and measuring the objects that have one."""
 
 import logging
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -85,8 +85,13 @@ def with_labels(source: Source, labels: pl.DataFrame) -> tuple[Source, pl.DataFr
     return rows_of(source, found), pl.DataFrame([column.gather(rows[found]) for column in labels])
 
 
+def in_class_order(names: Iterable[str]) -> list[str]:
+    """Numbers by value, then the rest by name."""
+    return sorted(names, key=lambda name: (int(name) if name.isdecimal() else np.inf, name))
+
+
 def _encoded(labels: Sequence[str]) -> tuple[tuple[str, ...], np.ndarray]:
-    classes = sorted(set(labels), key=lambda name: (int(name) if name.isdecimal() else np.inf, name))
+    classes = in_class_order(set(labels))
     if not 2 <= len(classes) <= _MOST_CLASSES:
         raise InputError(
             f"the labelled objects have {len(classes):,} classes, and 2 to {_MOST_CLASSES} are needed:"

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from curvesift.analysis import preparation
+from curvesift.analysis.hierarchy import read_hierarchy
 from curvesift.analysis.labelled import Labelled, labelled, with_labels
 from curvesift.analysis.preparation import Table, class_pair_distances, correlations
 from curvesift.analysis.study_fit import Fitted, Procedure, splits
@@ -54,6 +55,7 @@ def study(
     holdout: Any = None,
     holdout_labels: Any = None,
     shares: Mapping[Any, float] | None = None,
+    hierarchy: Any = None,
     seed: int = 0,
     min_period: float | None = None,
     max_period: float | None = None,
@@ -90,6 +92,8 @@ def study(
         Other objects to score the final models on. Their labels are looked for in `labels` by default.
     shares
         How common each class is in use, as counts or fractions. Scores are then also given for that mix.
+    hierarchy
+        A dict of class or group to parent, or a table of `class` and `parent`, for the report to draw.
     seed
         For balancing, shuffling and the forests.
     """
@@ -100,6 +104,7 @@ def study(
     if holdout is None and holdout_labels is not None:
         raise InputError("there are held-out labels but no held-out objects: give --holdout too")
     names = _metric_names(metrics)
+    parents = None if hierarchy is None else read_hierarchy(hierarchy)
     task = ([str(name) for name in _listed(classes)], None if against_rest is None else str(against_rest))
 
     data = labelled(source, labels, features, FeatureSettings(min_period, max_period, tuple(use)))
@@ -118,7 +123,7 @@ def study(
     hidden = None
     if holdout is not None:
         hidden = _holdout(data, table, holdout, labels if holdout_labels is None else holdout_labels, task)
-    return _run(data, table, procedure, hidden, mix)
+    return replace(_run(data, table, procedure, hidden, mix), hierarchy=parents)
 
 
 def _listed(values: Sequence[Any]) -> list[Any]:

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from curvesift.analysis.preparation import Table
+from curvesift.display import Displayed
 from curvesift.distance.diagnostics import Importance
 from curvesift.distance.folds import macro_f1
 from curvesift.distance.forward import SelectionPath, common_features
@@ -92,7 +93,7 @@ class ForestStudy:
 
 
 @dataclass(frozen=True, repr=False)
-class Study:
+class Study(Displayed):
     """The paper's study of one labelled table.
 
     Attributes
@@ -116,6 +117,8 @@ class Study:
         "depth 3", the paper's, and "unrestricted".
     shares : ndarray of shape (classes,) or None
         The class shares that were asked for, for `Score.f1_with_shares`.
+    hierarchy : dict or None
+        The parent of each class or group of classes (figure 6).
     """
 
     classes: tuple[str, ...]
@@ -129,6 +132,7 @@ class Study:
     best: Score
     forests: Mapping[str, ForestStudy]
     shares: np.ndarray | None
+    hierarchy: Mapping[str, str] | None = None
 
     @property
     def ranking(self) -> list[str]:

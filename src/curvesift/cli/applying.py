@@ -9,6 +9,7 @@ from cyclopts import Parameter
 
 from curvesift.cli.console import print_table
 from curvesift.cli.options import Extracting, Inputs, Reading, Searching, Table
+from curvesift.cli.pages import page_writer
 
 log = logging.getLogger(__name__)
 
@@ -61,6 +62,7 @@ def classify(
     *,
     output: Annotated[Path | None, Parameter(alias="-o")] = None,
     kaggle: bool = False,
+    report: Path | None = None,
     reading: Reading = Reading(),
 ) -> None:
     """Give each object a class and probabilities.
@@ -73,6 +75,8 @@ def classify(
         The table to write: .csv, .csv.gz or .parquet. Without it, the first classes are printed.
     kaggle
         Write the PLAsTiCC challenge's submission.
+    report
+        An .html file or a folder, for a page of the class counts and the objects most worth a look.
     """
     from curvesift.io.reading import read_input
     from curvesift.io.writing import table_suffix, write_table
@@ -81,11 +85,18 @@ def classify(
 
     if output:
         table_suffix(output)
-    table = load(model).classify(read_input(inputs, **reading.keywords()))
+    write_page = page_writer(report, "classify")
+    trained, source = load(model), read_input(inputs, **reading.keywords())
+    table = trained.classify(source)
     counts = ", ".join(f"{count:,} {status}" for status, count in Counter(table["status"]).most_common())
     if output:
         write_table(submission(table) if kaggle else table, output)
         log.info(f"Wrote {len(table):,} objects to {output}: {counts}.")
+    if report:
+        from curvesift.analysis.highlights import Highlights
+
+        write_page(Highlights.of(table, source, trained.inputs.settings))
+    if output:
         return
     rows = [
         (str(row["object_id"]), row["class"] or "", row.get(f"p_{row['class']}", ""), row["status"])

@@ -17,10 +17,12 @@ def demo(*, output: Annotated[Path, Parameter(alias="-o")] = Path("curvesift-dem
     Parameters
     ----------
     output
-        The folder for the curves, labels, model and classes.
+        The folder for the curves, labels, model, classes and report.
     """
+    from curvesift.analysis.highlights import Highlights
     from curvesift.analysis.training import train
     from curvesift.io.writing import write_curves, write_table
+    from curvesift.report.writing import write_report
     from curvesift.simulate import variable_stars
 
     known, unseen = variable_stars(_TRAINING_STARS, seed=1), variable_stars(_UNSEEN_STARS, seed=2)
@@ -39,3 +41,4 @@ def demo(*, output: Annotated[Path, Parameter(alias="-o")] = Path("curvesift-dem
     print(f"Cross-validated macro-F1 on the simulated training stars: {model.scores['macro_f1']:.3f}")
     print(f"Accuracy on unseen simulated stars: {right / _UNSEEN_STARS:.3f} ({right} of {_UNSEEN_STARS})")
     print(f"The curves, the model and the classes are in {output}")
+    print(f"Open the report: {write_report(Highlights.of(classes, unseen.curves), output / 'report.html')}")

@@ -10,6 +10,7 @@ from cyclopts import Parameter
 
 from curvesift.cli.console import print_table
 from curvesift.cli.options import Extracting, Inputs, Json, LabelColumn, Labels, Reading, Repeated, pairs
+from curvesift.cli.pages import ReportFolder, page_writer
 from curvesift.errors import InputError
 
 if TYPE_CHECKING:
@@ -117,6 +118,7 @@ def evaluate(
     learning: Learning,
     model: Repeated = ("auto",),
     as_json: Json = False,
+    output: ReportFolder = None,
     reading: Reading = Reading(),
     extracting: Extracting = Extracting(),
 ) -> None:
@@ -127,11 +129,13 @@ def evaluate(
     model
         centroid, distance, boosted, forest or auto (the default). Repeatable.
     """
+    write_page = page_writer(output, "evaluate")
     evaluation = _evaluated(inputs, model, learning, reading, extracting)
     if as_json:
         print(json.dumps(evaluation.summary(), indent=2))
     else:
         print_evaluation(evaluation)
+    write_page(evaluation)
 
 
 def _evaluated(
@@ -147,7 +151,7 @@ def _evaluated(
 def print_evaluation(evaluation: "Evaluation") -> None:
     """The scores of every kind, then the classes, confusion and features of the chosen or best one."""
     summary = {kind: result.scores.summary() for kind, result in evaluation.results.items()}
-    kind = evaluation.chosen or max(summary, key=lambda kind: summary[kind]["macro_f1"])
+    kind = evaluation.leader
     print(f"Out-of-fold scores of {len(evaluation.data.ids):,} objects\n")
     print_table(("model", *summary[kind]), [(name, *scores.values()) for name, scores in summary.items()])
 

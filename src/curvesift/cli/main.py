@@ -7,7 +7,7 @@ from typing import Annotated
 from cyclopts import App, CycloptsError, Parameter
 
 from curvesift import __version__
-from curvesift.cli import applying, demo, learning, study
+from curvesift.cli import applying, demo, explain, explore, learning, study
 from curvesift.cli.console import reporting, say
 from curvesift.errors import InputError
 from curvesift.threads import set_threads
@@ -15,10 +15,12 @@ from curvesift.threads import set_threads
 COMMANDS: tuple[Callable[..., int | None], ...] = (
     demo.demo,
     applying.convert,
+    explore.explore,
     applying.periods,
     applying.features,
     learning.train,
     applying.classify,
+    explain.explain,
     learning.evaluate,
     study.study,
 )

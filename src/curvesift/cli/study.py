@@ -9,6 +9,7 @@ from cyclopts import Parameter
 
 from curvesift.cli.console import print_table
 from curvesift.cli.options import Extracting, Inputs, Json, LabelColumn, Labels, Reading, Repeated, pairs
+from curvesift.cli.pages import ReportFolder, page_writer
 from curvesift.errors import InputError
 
 if TYPE_CHECKING:
@@ -48,6 +49,8 @@ class Studying:
         Their labels, if they are not in --labels.
     share
         How common a class is in use, as in RR=494. Give one for each class.
+    hierarchy
+        A table of class and parent, for the page to draw as a tree.
     seed
         For balancing, shuffling and the forests.
     """
@@ -66,6 +69,7 @@ class Studying:
     holdout: Repeated = ()
     holdout_labels: Path | None = None
     share: Repeated = ()
+    hierarchy: Path | None = None
     seed: int = 0
 
     def keywords(self, reading: Reading) -> dict[str, Any]:
@@ -93,6 +97,7 @@ class Studying:
             "holdout": read_input(list(self.holdout), **reading.keywords()) if self.holdout else None,
             "holdout_labels": self.holdout_labels and read_labels(self.holdout_labels, self.label_column),
             "shares": shares or None,
+            "hierarchy": self.hierarchy,
             "seed": self.seed,
         }
 
@@ -103,6 +108,7 @@ def study(
     *,
     studying: Studying,
     as_json: Json = False,
+    output: ReportFolder = None,
     reading: Reading = Reading(),
     extracting: Extracting = Extracting(),
 ) -> None:
@@ -110,12 +116,14 @@ def study(
     from curvesift.analysis.study import study as run_study
     from curvesift.io.reading import read_input
 
+    write_page = page_writer(output, "study")
     options = studying.keywords(reading) | extracting.keywords()
     result = run_study(read_input(inputs, **reading.keywords()), **options)
     if as_json:
         print(json.dumps(result.summary(), indent=2))
     else:
         print_study(result)
+    write_page(result)
 
 
 def print_study(result: "Study") -> None:

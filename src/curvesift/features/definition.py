@@ -19,6 +19,11 @@ class Feature:
     meaning: str
     circular: bool = False
 
+    @property
+    def label(self) -> str:
+        """The name with the unit, as for an axis."""
+        return f"{self.name} ({self.unit})" if self.unit else self.name
+
     def in_band(self, band: str) -> Self:
         return replace(self, name=f"{self.name}_{band}", meaning=f"{self.meaning} ({band} band)")
 

@@ -9,6 +9,7 @@ import numpy as np
 import polars as pl
 
 from curvesift.curves import LightCurves
+from curvesift.display import Displayed
 from curvesift.distance.anomaly_model import AnomalyModel
 from curvesift.errors import InputError
 from curvesift.io.reading import read_input
@@ -21,7 +22,7 @@ UNFAMILIAR = "unfamiliar"
 
 
 @dataclass(frozen=True, repr=False)
-class Model:
+class Model(Displayed):
     """What `curvesift.train` makes and `curvesift.load` opens.
 
     Attributes

@@ -1,0 +1,108 @@
+"""Where a cross-validated classifier goes wrong: by fold, by class, by confidence and by object."""
+
+import numpy as np
+import polars as pl
+
+from curvesift.analysis.evaluation import Evaluation
+from curvesift.analysis.views import View, view_of
+from curvesift.curves import LightCurves
+
+_CONFIDENCE_BINS = 10
+
+
+def fold_scores(evaluation: Evaluation) -> pl.DataFrame:
+    """`model`, `fold` and the five scores."""
+    return pl.DataFrame(
+        {"model": kind, "fold": fold, **scores.summary()}
+        for kind, result in evaluation.results.items()
+        for fold, scores in enumerate(result.fold_scores)
+    )
+
+
+def class_scores(evaluation: Evaluation) -> pl.DataFrame:
+    """`model`, `class`, `objects`, and `precision`, `recall` and `f1`, each with its `_std` between folds.
+
+    Only the folds that hold a member of a class count towards its spread.
+    """
+    parts = []
+    for kind, result in evaluation.results.items():
+        columns = {"model": kind, "class": evaluation.classes, "objects": result.scores.support}
+        absent = np.array([fold.support == 0 for fold in result.fold_scores])
+        for name in ("precision", "recall", "f1"):
+            by_fold = np.ma.array([getattr(fold, name) for fold in result.fold_scores], mask=absent)
+            columns[name] = getattr(result.scores, name)
+            columns[f"{name}_std"] = by_fold.std(axis=0, ddof=1).filled(np.nan)
+        parts.append(pl.DataFrame(columns))
+    return pl.concat(parts)
+
+
+def calibration(evaluation: Evaluation) -> pl.DataFrame:
+    """For each `model` and tenth of the winning probability: its mean `confidence` and the `accuracy`.
+
+    Objects are weighted as the prior assumes, since that is what the probabilities claim to be right for.
+    `share` is a bin's part of that weight, and `error` the standard error of its accuracy.
+    """
+    codes = evaluation.data.examples.codes
+    by_class = evaluation.recipe.weights_of(evaluation.classes)
+    weights = (by_class / np.bincount(codes) if evaluation.recipe.prior == "balanced" else by_class)[codes]
+    rows = []
+    for kind, result in evaluation.results.items():
+        confidence, right = result.probabilities.max(axis=1), result.probabilities.argmax(axis=1) == codes
+        bins = np.minimum(np.floor(confidence * _CONFIDENCE_BINS), _CONFIDENCE_BINS - 1)
+        answered = ~np.isnan(bins)
+        for inside in (bins == at for at in np.unique(bins[answered])):
+            weight = weights[inside]
+            accuracy, effective = (
+                np.average(right[inside], weights=weight),
+                weight.sum() ** 2 / (weight @ weight),
+            )
+            # Laplace's rule, so that a bin of one right answer is not called certain.
+            smoothed = (accuracy * effective + 1) / (effective + 2)
+            rows.append(
+                {
+                    "model": kind,
+                    "confidence": np.average(confidence[inside], weights=weight),
+                    "accuracy": accuracy,
+                    "error": np.sqrt(smoothed * (1 - smoothed) / effective),
+                    "objects": len(weight),
+                    "share": weight.sum() / weights[answered].sum(),
+                }
+            )
+    return pl.DataFrame(rows)
+
+
+def calibration_errors(bins: pl.DataFrame) -> dict[str, float]:
+    """Each model's expected calibration error, from the table of `calibration`."""
+    gap = (pl.col("accuracy") - pl.col("confidence")).abs() * pl.col("share")
+    return dict(bins.group_by("model", maintain_order=True).agg(gap.sum()).iter_rows())
+
+
+def importance(evaluation: Evaluation, kind: str) -> pl.DataFrame:
+    """`feature`, its mean `importance` and `std` over folds, and its `meaning`; most important first."""
+    by_fold, columns = evaluation.results[kind].importance, evaluation.data.inputs.columns
+    table = {
+        "feature": [column.name for column in columns],
+        "importance": by_fold.mean(axis=0),
+        "std": by_fold.std(axis=0, ddof=1),
+        "meaning": [column.meaning for column in columns],
+    }
+    return pl.DataFrame(table).sort("importance", descending=True, maintain_order=True)
+
+
+def mistakes(evaluation: Evaluation, kind: str, count: int) -> tuple[pl.DataFrame, list[View]]:
+    """The wrong answers that were given most confidently, and their curves if there are any."""
+    data, codes, classes = evaluation.data, evaluation.data.examples.codes, pl.Series(evaluation.classes)
+    probabilities = evaluation.results[kind].probabilities
+    confidence, called = probabilities.max(axis=1), probabilities.argmax(axis=1)
+    wrong = np.flatnonzero((called != codes) & ~np.isnan(confidence))
+    worst = wrong[np.argsort(-confidence[wrong], kind="stable")[:count]]
+    table = {
+        "object_id": data.ids.gather(worst),
+        "label": classes.gather(codes[worst]),
+        "predicted": classes.gather(called[worst]),
+        "probability": confidence[worst],
+        "probability_of_label": probabilities[worst, codes[worst]],
+    }
+    if not isinstance(data.source, LightCurves):
+        return pl.DataFrame(table), []
+    return pl.DataFrame(table), [view_of(data.source.take([at]), data.inputs.settings) for at in worst]

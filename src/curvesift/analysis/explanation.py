@@ -1,0 +1,232 @@
+"""Why a trained model of any kind gave one object its class."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import polars as pl
+
+from curvesift.curves import LightCurves, position_of
+from curvesift.display import Displayed
+from curvesift.distance.explanation import leading_pair
+from curvesift.distance.ranks import TURN
+from curvesift.errors import InputError
+from curvesift.features.definition import Feature
+from curvesift.features.sets import feature_set
+from curvesift.models.classifier import Forest
+from curvesift.models.inputs import ids_of, rows_of
+from curvesift.models.model import Model, as_source
+from curvesift.models.trees import BoostedTrees
+
+if TYPE_CHECKING:
+    from curvesift.analysis.portrait import Portrait
+
+
+@dataclass(frozen=True)
+class Side:
+    """One class's side of a reason.
+
+    Attributes
+    ----------
+    low, high
+        The class's typical range. For an angle, `low > high` means that it passes through zero.
+    share
+        The feature's part of the distance to the class; for boosted trees, XGBoost's contribution to the
+        class's margin.
+    """
+
+    name: str
+    low: float
+    high: float
+    share: float
+
+
+@dataclass(frozen=True)
+class Reason:
+    """One feature against the two leading classes. Positive `evidence` favours the winner."""
+
+    feature: Feature
+    value: float
+    evidence: float
+    winner: Side
+    runner_up: Side
+
+    @property
+    def favours(self) -> str:
+        return spoken((self.winner if self.evidence >= 0 else self.runner_up).name)
+
+    @property
+    def quantity(self) -> str:
+        """The value with its unit."""
+        return "not measured" if np.isnan(self.value) else f"{self.value:.4g} {self.feature.unit}".rstrip()
+
+    @property
+    def comparison(self) -> str:
+        """Where the value lies against both ranges, in words."""
+        return "; ".join(self._against(side) for side in (self.winner, self.runner_up))
+
+    def _against(self, side: Side) -> str:
+        if np.isnan(side.low):
+            return f"{spoken(side.name)} has no known range"
+        span = f"{side.low:.3g} to {side.high:.3g}"
+        if np.isnan(self.value):
+            return f"{spoken(side.name)} usually has {span}"
+        if self.feature.circular:
+            place = (
+                "typical of"
+                if (self.value - side.low) % TURN <= (side.high - side.low) % TURN
+                else "unusual for"
+            )
+        else:
+            place = (
+                "low for" if self.value < side.low else "high for" if self.value > side.high else "typical of"
+            )
+        return f"{place} {spoken(side.name)} ({span})"
+
+
+@dataclass(frozen=True, repr=False)
+class ObjectExplanation(Displayed):
+    """What `curvesift.explain` finds. An object with no class has a `status` and no probabilities or reasons.
+
+    Attributes
+    ----------
+    curve
+        The object in the model's bands; None if it came from a table of features.
+    probabilities
+        Of every class, likeliest first.
+    anomaly, status
+        As in `Model.classify`.
+    reasons
+        For every feature, from the strongest evidence either way to the weakest.
+    """
+
+    model: Model
+    object_id: str | int
+    curve: LightCurves | None
+    status: str
+    anomaly: float = np.nan
+    probabilities: Mapping[str, float] = field(default_factory=dict)
+    reasons: tuple[Reason, ...] = ()
+
+    def __repr__(self) -> str:
+        return f"<ObjectExplanation: {self.verdict}>"
+
+    @property
+    def verdict(self) -> str:
+        """The answer, as a sentence."""
+        if not self.probabilities:
+            return f"Object {self.object_id} has no class: {self.status}."
+        (winner, first), (runner_up, second), *_ = self.probabilities.items()
+        return (
+            f"Object {self.object_id} is most likely {spoken(winner)} ({percent(first)}),"
+            f" ahead of {spoken(runner_up)} ({percent(second)})."
+        )
+
+    @property
+    def evidence_unit(self) -> str:
+        return "distance" if self.model.kind == "centroid" else "log odds"
+
+    def deciding(self, count: int = 8) -> list[Reason]:
+        """The strongest reasons. A missing value is one only for trees, which branch on it."""
+        trees = isinstance(self.model.classifier.predictor, BoostedTrees)
+        return [r for r in self.reasons if r.evidence and (trees or not np.isnan(r.value))][:count]
+
+    def table(self) -> pl.DataFrame:
+        """A row for each reason."""
+        return pl.DataFrame(
+            {
+                "feature": reason.feature.name,
+                "value": reason.value,
+                "unit": reason.feature.unit,
+                "evidence": reason.evidence,
+                **{f"winner_{name}": value for name, value in vars(reason.winner).items()},
+                **{f"runner_up_{name}": value for name, value in vars(reason.runner_up).items()},
+                "meaning": reason.feature.meaning,
+            }
+            for reason in self.reasons
+        )
+
+    @cached_property
+    def portrait(self) -> "Portrait | None":
+        """The fold or fitted shape, and the periodogram. They are found only when asked for."""
+        from curvesift.analysis.portrait import portrait_of
+
+        inputs = self.model.inputs
+        if self.curve is None or inputs.feature_set is None:
+            return None
+        return portrait_of(self.curve, inputs.settings, feature_set(inputs.feature_set).brightness == "flux")
+
+
+def explain(model: Model, source: Any, object_id: str | int | None = None) -> ObjectExplanation:
+    """Set one object's features against its two likeliest classes.
+
+    Parameters
+    ----------
+    model
+        From `curvesift.train` or `curvesift.load`: a distance, centroid or boosted model.
+    source
+        `LightCurves`, a table of the model's features, or anything that `curvesift.read` takes.
+    object_id
+        As text or as a number. It can be left out if there is only one object.
+    """
+    source = as_source(source)
+    ids = ids_of(source)
+    if object_id is None and len(ids) != 1:
+        raise InputError(f"there are {len(ids):,} objects: choose one by its id, with --object")
+    one = rows_of(source, np.array([0 if object_id is None else position_of(ids, object_id)]))
+    measured, inputs = model.inputs.measure(one), model.inputs
+    answer = model.predictions(ids_of(one), measured).row(0, named=True)
+    curve = one if isinstance(one, LightCurves) else None
+    if curve is not None and inputs.bands is not None:
+        curve = curve.with_bands(inputs.bands, inputs.wavelengths)
+    unexplained = ObjectExplanation(model, answer["object_id"], curve, answer["status"])
+    if answer["class"] is None:
+        return unexplained
+    probabilities = np.array([answer[f"p_{name}"] for name in model.classes])
+    reasons = _reasons(model, measured.values[0], probabilities)
+    leading = [reasons[0].winner.name, reasons[0].runner_up.name]
+    ranked = [*leading, *(model.classes[code] for code in np.argsort(-probabilities, kind="stable"))]
+    return replace(
+        unexplained,
+        anomaly=np.nan if answer["anomaly"] is None else answer["anomaly"],
+        probabilities={name: answer[f"p_{name}"] for name in ranked},
+        reasons=tuple(sorted(reasons, key=lambda reason: -abs(reason.evidence))),
+    )
+
+
+def spoken(name: str) -> str:
+    """A class's name in a sentence, where a bare number would read as a quantity."""
+    return f"class {name}" if name.isdecimal() else name
+
+
+def percent(probability: float) -> str:
+    """A probability that is never rounded to certainty."""
+    if 0 < probability < 0.001:
+        return "<0.1%"
+    return ">99.9%" if probability > 0.999 else f"{probability:.1%}"
+
+
+def _reasons(model: Model, row: np.ndarray, probabilities: np.ndarray) -> list[Reason]:
+    # The pair comes from the final probabilities, as the host and the prior can change which classes lead.
+    predictor = model.classifier.predictor
+    if isinstance(predictor, Forest):
+        raise InputError("a forest is only for comparison and is not explained: train another kind of model")
+    if isinstance(predictor, BoostedTrees):
+        contributions = predictor.contributions(row)
+        pair = leading_pair(probabilities, -contributions.sum(axis=1))
+        unknown = np.full((2, len(row)), np.nan)
+        ranges = [unknown if model.typical is None else model.typical[code] for code in pair]
+        shares = [contributions[code, :-1] for code in pair]
+        evidence = predictor.sharpness * (shares[0] - shares[1])
+    else:
+        pair = leading_pair(probabilities, predictor.distances(row[None])[0])
+        found = predictor.explain(row, pair)
+        ranges = [np.array([account.low, account.high]) for account in (found.winner, found.runner_up)]
+        shares, evidence = [found.winner.shares, found.runner_up.shares], found.evidence
+    winners, runners_up = (
+        [Side(model.classes[code], *numbers) for numbers in np.vstack([bounds, share]).T.tolist()]
+        for code, bounds, share in zip(pair, ranges, shares, strict=True)
+    )
+    return list(map(Reason, model.inputs.columns, row.tolist(), evidence.tolist(), winners, runners_up))

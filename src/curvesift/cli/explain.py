@@ -1,0 +1,59 @@
+"""The command that says why one object got its class."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from cyclopts import Parameter
+
+from curvesift.cli.options import Inputs, Reading
+from curvesift.cli.pages import page_writer
+
+if TYPE_CHECKING:
+    from curvesift.analysis.explanation import ObjectExplanation
+
+_REASONS_PRINTED = 6
+
+
+def explain(
+    model: str,
+    inputs: Inputs,
+    /,
+    *,
+    object_id: Annotated[str | None, Parameter(name="--object", allow_leading_hyphen=True)] = None,
+    output: Annotated[Path | None, Parameter(alias="-o")] = None,
+    reading: Reading = Reading(),
+) -> None:
+    """Show why one object got its class.
+
+    Parameters
+    ----------
+    model
+        A model file, or "variables" for the built-in one.
+    object_id
+        The object's id. It can be left out if the input holds only one.
+    output
+        A page (.html) or one picture (.png, .pdf or .svg). Without it, a short version is printed.
+    """
+    from curvesift.analysis import explanation
+    from curvesift.io.reading import read_input
+    from curvesift.models.model import load
+
+    write_page = page_writer(output, "explain")
+    found = explanation.explain(load(model), read_input(inputs, **reading.keywords()), object_id)
+    write_page(found)
+    if not output:
+        _print(found)
+
+
+def _print(found: "ObjectExplanation") -> None:
+    print(found.verdict)
+    if not found.probabilities:
+        return
+    print(f"It is odder than {found.anomaly:.1%} of the training objects; its status is {found.status}.")
+    print(f"\nThe features that decided, with their evidence in {found.evidence_unit}:")
+    for reason in found.deciding(_REASONS_PRINTED):
+        feature = reason.feature
+        print(f"\n  {feature.name} = {reason.quantity}: {abs(reason.evidence):.2f} for {reason.favours}")
+        if feature.meaning != feature.name:
+            print(f"    {feature.meaning}")
+        print(f"    {reason.comparison}")

@@ -1,0 +1,77 @@
+"""Many objects' curves in one figure, and the same curves as the rows of a table."""
+
+from collections.abc import Sequence
+from functools import partial
+
+import polars as pl
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from curvesift.analysis.views import View
+from curvesift.report.curve_plots import band_key, brightness_label, folded_curve, light_curve
+from curvesift.report.layout import place
+from curvesift.report.parts import Block, Chart, Picture, Table, chart, figure_png
+from curvesift.report.style import GREY, literal
+
+_COLUMNS = 4
+# In inches: a cell, the axes within it, and the strip at the top for the legend.
+_WIDTH, _HEIGHT, _LEFT, _TOP, _AXES, _KEY = 2.6, 1.8, 0.66, 0.22, (1.82, 1.16), 0.3
+_POINTS_A_CELL = 1000
+
+
+def gallery(
+    name: str, caption: str, views: Sequence[View], titles: Sequence[str], columns: int = _COLUMNS
+) -> Chart:
+    """A cell for each view, under its title and id."""
+    return _gallery(name, caption, views, titles, columns)[0]
+
+
+def object_table(
+    name: str, caption: str, rows: pl.DataFrame, views: Sequence[View], titles: Sequence[str]
+) -> list[Block]:
+    """A table with each object's curve in its row. The curves are also saved together as one figure."""
+    if not views:
+        return [Table(name, caption, rows)]
+    whole, picture = _gallery(
+        f"{name}_curves", "The curves of this table in one figure.", views, titles, _COLUMNS
+    )
+    corners = [(at % _COLUMNS * _WIDTH, _KEY + at // _COLUMNS * _HEIGHT) for at in range(len(views))]
+    cells = [picture.cut(left, top + _TOP - 0.06, _WIDTH, _HEIGHT - _TOP + 0.06) for left, top in corners]
+    key = picture.cut(0, 0, picture.width, _KEY)
+    return [Table(name, caption, rows, cells, key), whole.without_picture()]
+
+
+def _gallery(
+    name: str, caption: str, views: Sequence[View], titles: Sequence[str], columns: int
+) -> tuple[Chart, Picture]:
+    figure = Figure((max(min(columns, len(views)), 2) * _WIDTH, _KEY + -(-len(views) // columns) * _HEIGHT))
+    for at, (view, title) in enumerate(zip(views, titles, strict=True)):
+        left, top = at % columns * _WIDTH + _LEFT, _KEY + at // columns * _HEIGHT + _TOP
+        _cell(place(figure, left, top, *_AXES), view, title)
+    handles, names = band_key([view.curve for view in views])
+    figure.legend(handles, map(literal, names), loc="upper left", ncols=max(len(names), 1), borderaxespad=0.2)
+    picture = figure_png(figure, figure.bbox_inches)
+    points = pl.concat([view.points() for view in views], how="diagonal_relaxed")
+    return chart(name, caption, figure, points, picture), picture
+
+
+def _cell(ax: Axes, view: View, title: str) -> None:
+    curve = view.curve
+    ax.locator_params(nbins=4, steps=[1, 2, 5, 10])
+    if view.fold:
+        folded_curve(
+            curve, view.fold.period, ax, epoch=view.fold.epoch, legend=False, most_points=_POINTS_A_CELL
+        )
+        ax.set_xticks((0, 1, 2))
+    else:
+        light_curve(curve, ax, legend=False, most_points=_POINTS_A_CELL)
+        ax.locator_params(axis="x", nbins=3)
+    ax.ticklabel_format(axis="y", scilimits=(-3, 5))
+    ax.set_ylabel(brightness_label(curve.photometry, short=True))
+    ax.xaxis.set_label_coords(0.5, -0.18)
+    ax.yaxis.set_label_coords(-0.27, 0.5)
+    identity, above = literal(curve.ids[0], 20), partial(ax.text, y=1.09, transform=ax.transAxes)
+    above(1, s=identity, ha="right", size="x-small", color=GREY)
+    # A long title starts over the axis label, and takes the room that the id leaves.
+    room = 27 - len(identity) * 3 // 4
+    above(0 if len(title) <= room else -0.33, s=literal(title, room + 10), weight="bold", size="small")

@@ -1,0 +1,82 @@
+"""Writing a result's page, with its figures as PDF and their numbers as CSV."""
+
+import os
+from importlib import import_module
+from pathlib import Path
+from typing import Any
+
+from curvesift.errors import InputError
+from curvesift.io.writing import atomic_path, write_table
+from curvesift.progress import track
+from curvesift.report.html import page_html
+from curvesift.report.parts import Chart, Page, fitted_bounds, house_style, saved
+
+# By name, so that one page does not import what the others need: scikit-learn takes over a second.
+_COMMANDS = {
+    "Exploration": "explore",
+    "Evaluation": "evaluate",
+    "Study": "study",
+    "ObjectExplanation": "explain",
+    "Highlights": "classify",
+}
+_PICTURES = (".png", ".pdf", ".svg")
+
+
+def write_report(result: Any, path: str | os.PathLike[str]) -> Path:
+    """Write a self-contained HTML page, and beside it a folder with each figure as PDF and CSV.
+
+    Parameters
+    ----------
+    result
+        What `explore`, `evaluate`, `study` or `explain` returned, or the `Highlights` of a classification.
+    path
+        An `.html` file, or a folder for a page named after the command. An explanation can also be
+        one picture: `.png`, `.pdf` or `.svg`.
+
+    Returns
+    -------
+    pathlib.Path
+        The page or picture.
+    """
+    if not (command := _COMMANDS.get(type(result).__name__)):
+        raise InputError(f"a {type(result).__name__} has no report: give one of {', '.join(_COMMANDS)}")
+    pages = import_module(f"curvesift.report.{command}_page")
+    target = report_path(path, command)
+    with track("Drawing", None, "pages"), atomic_path(target) as temporary, house_style():
+        if target.suffix.lower() in _PICTURES:
+            figure = pages.explain_figure(result)
+            temporary.write_bytes(saved(figure, target.suffix.lower()[1:], fitted_bounds(figure)))
+        else:
+            page, folder = getattr(pages, f"{command}_page")(result), _figure_folder(target)
+            temporary.write_text(page_html(page, folder.name), encoding="utf-8")
+            _write_figures(page, folder)
+    return target
+
+
+def report_path(path: str | os.PathLike[str], command: str) -> Path:
+    """Where a command's report goes. Call it before long work, to refuse a wrong place early."""
+    target, allowed = Path(path), (".html", *(_PICTURES if command == "explain" else ()))
+    suffix = "" if target.is_dir() else target.suffix.lower()
+    if suffix not in allowed:
+        if target.is_file() or suffix in (*_PICTURES, ".csv", ".parquet", ".json", ".jpg", ".txt"):
+            raise InputError(
+                f"{path}: a report is a folder, or a file ending in {', '.join(allowed)}: rename it"
+            )
+        target = target / f"{command}.html"
+    nearest = next(folder for folder in target.absolute().parents if folder.exists())
+    if not (nearest.is_dir() and os.access(nearest, os.W_OK)):
+        raise InputError(f"{path}: nothing can be written in {nearest}: choose another place")
+    return target
+
+
+def _figure_folder(page: Path) -> Path:
+    return page.with_name(f"{page.stem}_figures")
+
+
+def _write_figures(page: Page, folder: Path) -> None:
+    for block in (block for blocks in page.sections.values() for block in blocks):
+        if not isinstance(block, str):
+            write_table(block.numbers.fill_nan(None), folder / f"{block.name}.csv")
+        if isinstance(block, Chart):
+            with atomic_path(folder / f"{block.name}.pdf") as temporary:
+                temporary.write_bytes(block.pdf)
