@@ -7,6 +7,7 @@ import numpy as np
 import polars as pl
 
 from curvesift.analysis.contours import STEPS, distance_maps
+from curvesift.analysis.explanation import spoken
 from curvesift.analysis.exploration import Correlations
 from curvesift.analysis.study_result import Score, Study
 from curvesift.distance.diagnostics import Importance
@@ -93,9 +94,7 @@ def _pair_distances(study: Study) -> Chart:
     axes = panels(len(shown), 2.0, 1.3, gap=(0.55, 0))
     for name, ax in zip(shown, axes, strict=True):
         study_plots.pair_distances(*study.pair_distances[name], ax)
-        ax.set_title(literal(name, 8 if ax is axes[-1] else 26))
-        if ax is not axes[-1] and (legend := ax.get_legend()):
-            legend.remove()
+        ax.set_title(literal(spoken(name), 30))
     numbers = pl.concat(
         pl.DataFrame(
             {"class": name, "stage": stage, "quantile": np.linspace(0, 1, len(found)), "distance": found}

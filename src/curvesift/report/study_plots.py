@@ -30,6 +30,7 @@ from curvesift.report.style import (
 )
 
 _MOST_SCATTERED = 2000
+_MOST_HISTOGRAMS = 6
 _TAIL = 1
 
 
@@ -52,27 +53,32 @@ def feature_pair(
 ) -> Axes:
     """Two features by class, framed on the middle 98% of each. `class_key` gives the legend."""
     ax = axes_or_new(ax, 4, 3.6)
-    step = 1 + len(labels) // _MOST_SCATTERED
+    step, size = 1 + len(labels) // _MOST_SCATTERED, np.interp(len(labels), (200, 1200), (3.6, 2.2))
     for index, name in enumerate(np.unique(labels)):
         rows, (colour, marker) = np.flatnonzero(labels == name)[::step], series_style(index)
-        ax.plot(x[rows], y[rows], marker, color=colour, markersize=2.2, markeredgewidth=0, alpha=0.7)
+        ax.plot(x[rows], y[rows], marker, color=colour, markersize=size, markeredgewidth=0, alpha=0.7)
     _frame(ax, "x", x, names[0])
     _frame(ax, "y", y, names[1])
     return ax
 
 
 def feature_by_class(values: np.ndarray, labels: np.ndarray, name: str, ax: Axes | None = None) -> Axes:
-    """One feature's histogram in each class."""
+    """One feature's histogram in each class; or, past a few classes, a row of its values for each."""
     ax = axes_or_new(ax)
+    classes, codes = np.unique(labels, return_inverse=True)
+    if len(classes) > _MOST_HISTOGRAMS:
+        feature_pair(values, codes, labels, (name, "Class, in the key's order"), ax)
+        ax.set(ylim=(len(classes), -1), yticks=())
+        return ax
     _frame(ax, "x", values, name)
     edges = (np.geomspace if ax.get_xscale() == "log" else np.linspace)(*ax.get_xlim(), 31)
-    for index, label in enumerate(np.unique(labels)):
-        counts = np.histogram(values[labels == label], edges)[0]
+    for index in range(len(classes)):
+        counts = np.histogram(values[codes == index], edges)[0]
         ax.plot(
             edges, np.r_[counts, counts[-1]], drawstyle="steps-post", color=series_style(index)[0], lw=0.9
         )
     ax.set(ylabel="Objects", ylim=(0, None))
-    ax.yaxis.set_major_locator(MaxNLocator(4, integer=True))
+    ax.yaxis.set_major_locator(MaxNLocator(4, integer=True, steps=[1, 2, 5, 10]))
     return ax
 
 
@@ -123,7 +129,8 @@ def pair_distances(before: np.ndarray, after: np.ndarray, ax: Axes | None = None
     ]
     ax.set(xlabel="log₁₀ cityblock distance", ylabel="Pairs (%)")
     ax.locator_params(nbins=4)
-    legend_above(ax, marks, ["before", "after"])
+    ax.set_ylim(top=1.25 * ax.get_ylim()[1])
+    ax.legend(marks, ["before", "after"], loc="upper right", ncols=2, handlelength=1.2, borderaxespad=0.2)
     return ax
 
 
