@@ -6,6 +6,7 @@ import pytest
 import curvesift as cs
 from curvesift.analysis.explanation import Reason, Side, percent
 from curvesift.features.definition import Feature
+from curvesift.simulate import transients
 
 
 @pytest.fixture(scope="module")
@@ -90,3 +91,12 @@ def test_a_reason_in_words(value, circular, words):
 
 def test_probabilities_are_not_rounded_to_certainty():
     assert [percent(p) for p in (0.99999, 0.5, 1e-9)] == [">99.9%", "50.0%", "<0.1%"]
+
+
+def test_typical_ranges_are_of_the_objects_and_not_of_their_augmented_copies():
+    survey = transients(40, bands=("g", "r"), points=40)
+    plain, copied = (
+        cs.train(survey.curves, survey.labels, features="aggregates", model="centroid", copies=copies)
+        for copies in (0, 2)
+    )
+    np.testing.assert_array_equal(plain.typical, copied.typical)

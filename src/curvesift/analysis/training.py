@@ -46,5 +46,5 @@ def final_model(evaluation: Evaluation) -> Model:
         prior=recipe.prior,
         class_sizes=dict(zip(examples.classes, sizes, strict=True)),
         scores=evaluation.summary()[kind],
-        typical=np.stack([typical_range(rows[examples.codes == c], circular) for c in range(len(sizes))]),
+        typical=np.stack([typical_range(rows[objects.codes == c], circular) for c in range(len(sizes))]),
     )
