@@ -27,7 +27,7 @@ JOINT_PERIOD_FEATURES = (
 )
 BAND_PERIOD_FEATURES = (
     Feature("Period_band", "days", "Period of the highest Lomb–Scargle power"),
-    Feature("delta_period", "days", "Distance of that period from the period of all bands"),
+    Feature("delta_period", "days", "Distance of one band's period from the period of all bands"),
 )
 
 

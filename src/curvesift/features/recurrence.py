@@ -14,10 +14,10 @@ from curvesift.features.stochastic import damped_random_walk
 
 FEATURES = [
     Feature("period", "d", "Period of the strongest sinusoid, if the signal lasts for months"),
-    Feature("period_power", "", "Share of the variance that this sinusoid explains, averaged over bands"),
-    Feature("period_lead", "", "Its power over that of the fifth-strongest peak"),
+    Feature("period_power", "", "Share of the variance that the strongest sinusoid explains, over bands"),
+    Feature("period_lead", "", "Power of the strongest sinusoid over that of the fifth-strongest"),
     Feature("walk_time", "d", "Damping time of a random walk through the most variable band"),
-    Feature("walk_amplitude", "", "That walk's standard deviation, over the best point's flux"),
+    Feature("walk_amplitude", "", "Standard deviation of the fitted random walk, over the best point's flux"),
 ]
 MIN_PERIOD, MAX_PERIOD = 0.25, 1000.0
 

@@ -28,7 +28,7 @@ SIGNAL_FEATURES = [
     Feature("snr_skew", "", "Skewness of signal-to-noise"),
     Feature("snr_kurtosis", "", "Kurtosis of signal-to-noise"),
     Feature("snr_memory", "", "Correlation of signal-to-noise between successive points"),
-    Feature("snr_night_memory", "", "The same for points under half a day apart"),
+    Feature("snr_night_memory", "", "Correlation of signal-to-noise between points under half a day apart"),
     Feature("snr_far", "", "Mean squared signal-to-noise far from the best point"),
     Feature("signal_negative", "", "Share of the signal that is negative"),
     Feature("signal_width", "d", "Standard deviation of the signal's times"),
