@@ -42,6 +42,7 @@ def light_curve(
     """
     ax = axes_or_new(ax)
     _draw(ax, curve, curve.time[None], legend, most_points)
+    ax.locator_params(axis="x", nbins=max(int(1.6 * width_of(ax)), 3), steps=[1, 2, 3, 4, 5, 10])
     dated = len(curve.time) and _MJD_RANGE[0] < np.median(curve.time) < _MJD_RANGE[1]
     ax.set_xlabel("MJD (days)" if dated else "Time (days)")
     return ax

@@ -65,7 +65,6 @@ def _cell(ax: Axes, view: View, title: str) -> None:
         ax.set_xticks((0, 1, 2))
     else:
         light_curve(curve, ax, legend=False, most_points=_POINTS_A_CELL)
-        ax.locator_params(axis="x", nbins=3, steps=[1, 2, 3, 4, 5, 10])
     ax.ticklabel_format(axis="y", scilimits=(-3, 5))
     ax.set_ylabel(brightness_label(curve.photometry, short=True))
     ax.xaxis.set_label_coords(0.5, -0.18)

@@ -14,7 +14,6 @@ from curvesift.analysis.exploration import Correlations, Histogram
 from curvesift.report.style import (
     BLUE,
     INK,
-    PALE,
     SKY,
     axes_or_new,
     legend_above,
@@ -135,7 +134,7 @@ def heat_map(
     room: int = 0,
 ) -> Axes:
     """Coloured cells with a colour bar, and `texts` in those that have a value."""
-    palette, scale = colormaps[colours].with_extremes(bad=PALE), Normalize(*limits)
+    palette, scale = colormaps[colours].with_extremes(bad="#C4C4C4"), Normalize(*limits)
     cells: ScalarMappable
     if values.size <= _MOST_VECTOR_CELLS:
         cells = ax.pcolormesh(

@@ -58,9 +58,11 @@ def _model(model: Model) -> Page:
         "Bands": ", ".join(inputs.bands or ["any"]),
         "Prior": model.prior,
     }
-    scores = {f"Cross-validated {SCORE_NAMES[name]}": f"{value:.3f}" for name, value in model.scores.items()}
+    scores = {SCORE_NAMES[name]: f"{value:.3f}" for name, value in model.scores.items()}
     sizes = {"class": model.classes, "training_objects": [model.class_sizes.get(c) for c in model.classes]}
-    return _short("Model", facts | scores, [Table("classes", "", pl.DataFrame(sizes))])
+    return _short(
+        "Model, with its cross-validated scores", facts | scores, [Table("classes", "", pl.DataFrame(sizes))]
+    )
 
 
 @_page.register

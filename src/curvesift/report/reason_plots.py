@@ -24,7 +24,7 @@ def probabilities(ranked: Mapping[str, float], ax: Axes | None = None) -> Axes:
     shown = {name: chance for name, chance in list(ranked.items())[:_MOST_CLASSES] if chance > 0}
     colours = [BLUE, ORANGE, *[GREY] * _MOST_CLASSES][: len(shown)]
     ax = bars(shown, "Probability", ax, written=percent, colours=colours)
-    ax.set(xlim=(0, 1.25), xticks=(0, 0.25, 0.5, 0.75, 1))
+    ax.set(xlim=(0, 1.25), ylim=(max(len(shown), 4) - 0.5, -0.5), xticks=(0, 0.25, 0.5, 0.75, 1))
     ax.spines["bottom"].set_bounds(0, 1)
     return ax
 

@@ -42,6 +42,7 @@ def confusion_matrix(counts: np.ndarray, classes: Sequence[str], ax: Axes | None
         Rows are true classes. An extra column counts objects that were given no class.
     """
     ax = axes_or_new(ax, confusion_side(len(classes)) + 1.8, confusion_side(len(classes)) + 1)
+    counts = np.asarray(counts)
     if not counts[:, len(classes) :].any():
         counts = counts[:, : len(classes)]
     shares = 100 * counts / np.maximum(counts.sum(axis=1, keepdims=True), 1)

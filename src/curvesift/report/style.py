@@ -120,7 +120,8 @@ def plain_log_ticks(axis: Axis) -> None:
     """Label a logarithmic axis as 0.1, 1, 10, once its limits are set. Powers of ten are slow to typeset."""
     low, high = sorted(axis.get_view_interval())
     decades = np.log10(high) - np.log10(low)
-    axis.set_major_locator(LogLocator(subs=(1,) if decades > 2.2 else (1, 2, 5), numticks=7))
+    steps = (1,) if decades > 2.5 else (1, 3) if decades > 1.5 else (1, 2, 5)
+    axis.set_major_locator(LogLocator(subs=steps, numticks=7))
     axis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:g}"))
     axis.set_minor_locator(NullLocator())
 
