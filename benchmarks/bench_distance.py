@@ -23,7 +23,7 @@ IN_SCIPY = (
     "cityblock",
     "chebyshev",
     "correlation",
-    "cosine",
+    "cosine", "dice",
     "minkowski",
 )
 NOT_IN_PEER = ("bhattacharyya", "earth_movers")

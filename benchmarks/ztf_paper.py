@@ -20,7 +20,7 @@ def published(task):
 
 
 def arrays(task, complete_in=None):
-    """Features, class codes and class names. Given some columns, only they and the rows that have them all."""
+    """Features, class codes and class names. Given columns, only they and the rows that have them all."""
     features, labels = files(task)
     table = pl.read_parquet(features).join(pl.read_csv(labels), on="object_id", maintain_order="left")
     X = table.select(complete_in or pl.exclude("object_id", "label", "fold")).to_numpy(order="c")

@@ -16,7 +16,7 @@ from curvesift.errors import InputError
 class DistanceAnomaly(OutlierMixin, TableEstimator):
     """Score how unlike every training class a row is, as the share of training rows that are less odd.
 
-    A new row from a training class scores about uniformly between 0 and 1, and one far from them all scores 1.
+    A new row from a training class scores about evenly from 0 to 1, and one far from them all scores 1.
     Missing values (NaN or infinity) are left out. A score never depends on the other rows scored with it.
 
     Parameters

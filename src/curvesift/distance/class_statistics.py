@@ -95,7 +95,7 @@ def _quartiles(values: np.ndarray, weights: np.ndarray | None) -> np.ndarray:
 @kernel
 def _gather(X: np.ndarray, rows: np.ndarray, first: int, values: np.ndarray) -> None:
     """Copy columns of some rows into the rows of `values`, through a square that stays in the cache."""
-    square = np.empty((64, len(values)))
+    square = np.empty((32, len(values) + 8))  # Padding keeps its rows out of the same cache sets.
     for start in range(0, len(rows), len(square)):
         count = min(len(square), len(rows) - start)
         for i in range(count):

@@ -28,7 +28,7 @@ class TableEstimator(BaseEstimator):
         self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None, fewest_classes: int = 2
     ) -> Sample:
         """Check the training data and set `classes_`. Rows of zero weight are dropped."""
-        rows, labels = validate_data(self, X, y, dtype=np.float64, ensure_all_finite=False)
+        rows, labels = validate_data(self, X, y, dtype=np.float64, order="C", ensure_all_finite=False)
         weights = np.ones(len(rows))
         if sample_weight is not None:
             weights = check_array(
