@@ -5,6 +5,7 @@ fitted to a few objects of each class. `explore` reads each whole set.
 """
 
 import tempfile
+import time
 from functools import partial
 from pathlib import Path
 
@@ -41,9 +42,10 @@ def run():
         for name, (photometry, labels, metadata) in SETS.items():
             source = read_input(DATA / photometry, metadata=metadata and DATA / metadata)
             for kind, result in results_of(source, cs.read_labels(DATA / labels)).items():
-                page = Path(folder, f"{name}_{kind}.html")
+                page, started = Path(folder, f"{name}_{kind}.html"), time.thread_time()
                 cost = measure(partial(cs.write_report, result, page), repeats=1)
-                yield Timing(f"Page of `{kind}`, {name}", cost, note=f"{page.stat().st_size / 1e6:.1f} MB")
+                note = f"{page.stat().st_size / 1e6:.2f} MB; {time.thread_time() - started:.1f} s of CPU"
+                yield Timing(f"Page of `{kind}`, {name}", cost, note=note)
         photometry, labels, _ = SETS["crts"]
         explore = partial(command, "explore", DATA / photometry, "--labels", DATA / labels, "-o", folder)
         yield Timing("`curvesift explore`, crts: the whole command", measure(explore, repeats=1))

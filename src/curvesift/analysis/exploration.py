@@ -168,7 +168,7 @@ def _sampling(curves: LightCurves, members: Mapping[str, np.ndarray]) -> Samplin
     if not len(curves.time):
         raise InputError("these objects have no points: give curves that do")
     counts = curves.counts
-    seen = counts.any(axis=1)
+    seen = np.diff(curves.object_offsets) > 0
     points, starts = counts.sum(axis=1)[seen], curves.object_offsets[:-1][seen]
     duration = np.maximum.reduceat(curves.time, starts) - np.minimum.reduceat(curves.time, starts)
     bands = {"band": curves.bands, "points": counts.sum(axis=0), "objects": (counts > 0).sum(axis=0)}
