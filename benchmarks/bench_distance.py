@@ -23,7 +23,8 @@ IN_SCIPY = (
     "cityblock",
     "chebyshev",
     "correlation",
-    "cosine", "dice",
+    "cosine",
+    "dice",
     "minkowski",
 )
 NOT_IN_PEER = ("bhattacharyya", "earth_movers")

@@ -133,3 +133,13 @@ def test_a_missing_term_averages_the_feature_out():
     assert out[CENTRE, 0] == pytest.approx(
         -np.log(np.exp(-np.maximum(9 * gaps, -2.25 * gaps)).mean()), abs=1e-4
     )
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_a_tight_limit_leaves_no_prototype_without_a_term(seed):
+    X, y = make_classification(
+        1200, 20, n_informative=10, n_classes=3, n_clusters_per_class=4, class_sep=3, random_state=seed
+    )
+    model = LearnedDistanceClassifier(max_features=1).fit(X, y)
+    assert np.unique(model.fitted_.terms.prototypes).tolist() == list(range(len(model.fitted_.owners)))
+    assert [len(names) for names in model.class_features_.values()] == [1, 1, 1]

@@ -130,7 +130,6 @@ class _Learner:
         chosen = np.where(own, self.distances(self.sample.X), np.inf).argmin(axis=1)
         kept = np.unique(chosen)
         self._keep_terms(np.isin(self.prototypes, kept))
-        self.owners, self.prototypes = self.owners[kept], np.searchsorted(kept, self.prototypes)
         return [np.flatnonzero(chosen == prototype) for prototype in kept]
 
     def _descend(self, length: float, strength: tuple[float, float], last_rate: float) -> None:
@@ -159,7 +158,7 @@ class _Learner:
         )
 
     def _prune(self, slack: int) -> None:
-        """Keep up to `slack` · `max_features` features a class, and at least a term a prototype."""
+        """Keep up to `slack` · `max_features` features a class, less negligible terms."""
         above, below, centres = self.parameters
         sizes = above**2 * (1 - centres) + below**2 * centres
         slots = (self.owners[self.prototypes], self.columns)
@@ -172,7 +171,9 @@ class _Learner:
         self._keep_terms(sizes >= np.minimum(_NEGLIGIBLE / slack, largest[self.prototypes]))
 
     def _keep_terms(self, kept: np.ndarray) -> None:
-        self.prototypes, self.columns = self.prototypes[kept], self.columns[kept]
+        """A prototype left with no term would be at no distance from any row, so it goes too."""
+        left, self.prototypes = np.unique(self.prototypes[kept], return_inverse=True)
+        self.owners, self.columns = self.owners[left], self.columns[kept]
         self.parameters = np.ascontiguousarray(self.parameters[:, kept])
 
 
