@@ -1,6 +1,7 @@
 from dataclasses import replace
 
 import numpy as np
+import polars as pl
 import pytest
 from matplotlib.figure import Figure
 
@@ -10,7 +11,7 @@ from curvesift.bands import WAVELENGTHS
 from curvesift.features.definition import Feature
 from curvesift.report import plots
 from curvesift.report.layout import panel
-from curvesift.report.parts import house_style
+from curvesift.report.parts import dense_chart, house_style
 from curvesift.report.score_plots import confusion_side
 from curvesift.report.style import band_styles, literal
 from curvesift.simulate import transients
@@ -101,3 +102,10 @@ def test_a_range_of_angles_through_zero_is_drawn_whole_around_the_value(ax):
 @pytest.mark.parametrize("text", [r"$\frac{$", r"\$a$", "$$", "a\x00b\n", "$" * 100])
 def test_any_text_can_be_drawn(ax, text):
     assert ax.set_title(literal(text)).get_window_extent().width > 0
+
+
+def test_long_names_are_not_cut_off():
+    with house_style():
+        ax = plots.bars({"Periodically variable supergiants": 123_456, "B": 1}, "Objects", panel(2, 1))
+        pixels = np.array(dense_chart("bars", "", ax, pl.DataFrame()).picture.content)
+    assert pixels[[0, -1]].min() == pixels[:, [0, -1]].min() == 255
