@@ -2,7 +2,7 @@
 
 import heapq
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from typing import Any, Self
 
@@ -114,6 +114,14 @@ class Highlights(Displayed):
             anomalous=_least(self.anomalous + other.anomalous),
             uncertain=_least(self.uncertain + other.uncertain),
         )
+
+    def with_curves(self, curve_of: Callable[[str], LightCurves]) -> Self:
+        """With each kept object's curve looked up by its id."""
+        anomalous, uncertain = (
+            tuple(replace(one, curve=curve_of(one.answer["object_id"])) for one in kept)
+            for kept in (self.anomalous, self.uncertain)
+        )
+        return replace(self, anomalous=anomalous, uncertain=uncertain)
 
     @property
     def objects(self) -> int:

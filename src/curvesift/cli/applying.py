@@ -1,58 +1,71 @@
 """The commands that turn curves into a table: convert, periods, features and classify."""
 
 import logging
-from collections import Counter
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 from cyclopts import Parameter
 
-from curvesift.cli.console import print_table
-from curvesift.cli.options import Extracting, Inputs, Reading, Searching, Table
+from curvesift.cli.console import INCOMPLETE, print_table
+from curvesift.cli.options import Extracting, Inputs, Reading, Scaling, Searching, Table
 from curvesift.cli.pages import page_writer
+from curvesift.errors import InputError
+
+if TYPE_CHECKING:
+    from curvesift.batch.jobs import Job
+    from curvesift.batch.running import Outcome
 
 log = logging.getLogger(__name__)
 
 _MOST_PRINTED = 40
 
 
-def convert(inputs: Inputs, /, *, output: Table, reading: Reading = Reading()) -> None:
+def convert(
+    inputs: Inputs, /, *, output: Table, reading: Reading = Reading(), scaling: Scaling = Scaling()
+) -> int:
     """Write photometry as one clean long table."""
-    from curvesift.io.reading import read
-    from curvesift.io.writing import table_suffix, write_curves
+    from curvesift.batch.jobs import Convert
 
-    table_suffix(output)
-    curves = read(inputs, **reading.keywords())
-    write_curves(curves, output)
-    log.info(f"Wrote {len(curves.time):,} points of {len(curves):,} objects to {output}.")
+    if outcome := _run(Convert(), inputs, output, reading, scaling):
+        log.info(f"Read {outcome.objects:,} objects, and wrote their {outcome.rows:,} points to {output}.")
+    return _status(outcome)
 
 
 def periods(
-    inputs: Inputs, /, *, output: Table, reading: Reading = Reading(), searching: Searching = Searching()
-) -> None:
+    inputs: Inputs,
+    /,
+    *,
+    output: Table,
+    reading: Reading = Reading(),
+    searching: Searching = Searching(),
+    scaling: Scaling = Scaling(),
+) -> int:
     """Find each object's period."""
-    from curvesift.features.periods import find_periods
-    from curvesift.io.reading import read
-    from curvesift.io.writing import table_suffix, write_table
+    from curvesift.batch.jobs import Periods
+    from curvesift.features.definition import FeatureSettings
 
-    table_suffix(output)
-    table = find_periods(read(inputs, **reading.keywords()), **vars(searching))
-    write_table(table, output)
-    log.info(f"Wrote the periods of {len(table):,} objects to {output}.")
+    if outcome := _run(Periods(FeatureSettings(**vars(searching))), inputs, output, reading, scaling):
+        log.info(f"Wrote the periods of {outcome.objects:,} objects to {output}.")
+    return _status(outcome)
 
 
 def features(
-    inputs: Inputs, /, *, output: Table, reading: Reading = Reading(), extracting: Extracting = Extracting()
-) -> None:
+    inputs: Inputs,
+    /,
+    *,
+    output: Table,
+    reading: Reading = Reading(),
+    extracting: Extracting = Extracting(),
+    scaling: Scaling = Scaling(),
+) -> int:
     """Compute a table of features."""
-    from curvesift.features.sets import extract
-    from curvesift.io.reading import read
-    from curvesift.io.writing import table_suffix, write_table
+    from curvesift.batch.jobs import Features
+    from curvesift.features.definition import FeatureSettings
 
-    table_suffix(output)
-    table = extract(read(inputs, **reading.keywords()), **extracting.keywords())
-    write_table(table, output)
-    log.info(f"Wrote {table.width - 1} features of {len(table):,} objects to {output}.")
+    job = Features(extracting.features, FeatureSettings(**vars(extracting.searching), use=extracting.use))
+    if outcome := _run(job, inputs, output, reading, scaling):
+        log.info(f"Wrote {outcome.columns - 1} features of {outcome.objects:,} objects to {output}.")
+    return _status(outcome)
 
 
 def classify(
@@ -60,11 +73,12 @@ def classify(
     inputs: Inputs,
     /,
     *,
-    output: Annotated[Path | None, Parameter(alias="-o")] = None,
+    output: Annotated[str | None, Parameter(alias="-o")] = None,
     kaggle: bool = False,
     report: Path | None = None,
     reading: Reading = Reading(),
-) -> None:
+    scaling: Scaling = Scaling(),
+) -> int:
     """Give each object a class and probabilities.
 
     Parameters
@@ -72,36 +86,55 @@ def classify(
     model
         A model file, or "variables" for the built-in one.
     output
-        The table to write: .csv, .csv.gz or .parquet. Without it, the first classes are printed.
+        The table to write (.csv, .csv.gz or .parquet), or FOLDER/ for parts. Without it, the first
+        classes are printed.
     kaggle
         Write the PLAsTiCC challenge's submission.
     report
         An .html file or a folder, for a page of the class counts and the objects most worth a look.
     """
-    from curvesift.io.reading import read_input
-    from curvesift.io.writing import table_suffix, write_table
-    from curvesift.models.kaggle import submission
+    from curvesift.batch.jobs import Classify
     from curvesift.models.model import load
 
-    if output:
-        table_suffix(output)
+    if kaggle and (report or not output):
+        raise InputError("--kaggle writes only the submission: give it -o TABLE, and no --report")
     write_page = page_writer(report, "classify")
-    trained, source = load(model), read_input(inputs, **reading.keywords())
-    table = trained.classify(source)
-    counts = ", ".join(f"{count:,} {status}" for status, count in Counter(table["status"]).most_common())
-    if output:
-        write_table(submission(table) if kaggle else table, output)
-        log.info(f"Wrote {len(table):,} objects to {output}: {counts}.")
-    if report:
-        from curvesift.analysis.highlights import Highlights
+    if outcome := _run(Classify(load(model), kaggle, bool(report)), inputs, output, reading, scaling):
+        write_page(outcome.summary)
+        counts = ", ".join(f"{count:,} {status}" for status, count in outcome.statuses.most_common())
+        if output or outcome.table is None:
+            log.info(f"Wrote {outcome.objects:,} objects to {output}: {counts}.")
+        else:
+            rows = [
+                (str(row["object_id"]), row["class"] or "", row.get(f"p_{row['class']}", ""), row["status"])
+                for row in outcome.table.head(_MOST_PRINTED).iter_rows(named=True)
+            ]
+            print_table(("object_id", "class", "probability", "status"), rows)
+            if outcome.objects > _MOST_PRINTED:
+                log.warning(
+                    f"These are the first of {outcome.objects:,} ({counts}): -o TABLE writes them all."
+                )
+    return _status(outcome)
 
-        write_page(Highlights.of(table, source, trained.inputs.settings))
-    if output:
-        return
-    rows = [
-        (str(row["object_id"]), row["class"] or "", row.get(f"p_{row['class']}", ""), row["status"])
-        for row in table.head(_MOST_PRINTED).iter_rows(named=True)
-    ]
-    print_table(("object_id", "class", "probability", "status"), rows)
-    if len(table) > _MOST_PRINTED:
-        log.warning(f"These are the first of {len(table):,} objects ({counts}): -o TABLE writes them all.")
+
+def _run(
+    job: "Job", inputs: list[str], output: str | None, reading: Reading, scaling: Scaling
+) -> "Outcome | None":
+    from curvesift.batch.running import run
+    from curvesift.io.reading import choices_of
+
+    keywords = reading.keywords()
+    metadata = keywords.pop("metadata")
+    outcome = run(job, inputs, output, metadata=metadata, choices=choices_of(**keywords), **vars(scaling))
+    if outcome is None:
+        log.info(f"Nothing to do: {output} holds the result of this same run.")
+    return outcome
+
+
+def _status(outcome: "Outcome | None") -> int:
+    if outcome is None or not outcome.unreadable:
+        return 0
+    for line in outcome.unreadable:
+        log.warning(line)
+    log.warning(f"Incomplete: {len(outcome.unreadable):,} files could not be read, and are left out.")
+    return INCOMPLETE

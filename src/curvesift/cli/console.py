@@ -9,6 +9,8 @@ from datetime import timedelta
 
 from curvesift.progress import Advance, displayed_by
 
+# The exit status of a run that left out files or positions.
+INCOMPLETE = 3
 _SECONDS_BETWEEN_LOG_LINES = 60
 
 

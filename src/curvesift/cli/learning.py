@@ -50,7 +50,7 @@ class Learning:
     class_weight: Repeated = ()
     metric: str = "canberra"
     like: Repeated = ()
-    like_metadata: Path | None = None
+    like_metadata: str | None = None
     copies: int | None = None
     tune: Annotated[bool, Parameter(show_default=False)] = False
 

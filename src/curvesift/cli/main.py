@@ -7,7 +7,7 @@ from typing import Annotated
 from cyclopts import App, CycloptsError, Parameter
 
 from curvesift import __version__
-from curvesift.cli import applying, demo, explain, explore, learning, study
+from curvesift.cli import applying, demo, explain, explore, fetch, learning, study
 from curvesift.cli.console import reporting, say
 from curvesift.errors import InputError
 from curvesift.threads import set_threads
@@ -38,6 +38,8 @@ app = App(
 )
 for place, command in enumerate(COMMANDS):
     app.command(command, sort_key=place)
+app.command(fetch.fetch)
+app.meta.suppress_keyboard_interrupt = False
 
 
 @app.meta.default

@@ -7,9 +7,12 @@ from typing import Annotated, Any
 from cyclopts import Parameter
 
 from curvesift.errors import InputError
+from curvesift.limits import DEFAULT_MEMORY
 
 Inputs = Annotated[list[str], Parameter(name="INPUT", help="Files, folders or globs.")]
-Table = Annotated[Path, Parameter(alias="-o", help="The table to write: .csv, .csv.gz or .parquet.")]
+Table = Annotated[
+    str, Parameter(alias="-o", help="The table to write (.csv, .csv.gz or .parquet), or FOLDER/ for parts.")
+]
 Json = Annotated[bool, Parameter(name="--json", help="Print the scores as JSON.", show_default=False)]
 Repeated = Annotated[tuple[str, ...], Parameter(show_default=False)]
 
@@ -42,7 +45,7 @@ class Reading:
         The magnitude of a flux of 1, where the file does not say.
     """
 
-    metadata: Path | None = None
+    metadata: str | None = None
     column: Repeated = ()
     band: Repeated = ()
     zero_point: float | None = None
@@ -55,6 +58,23 @@ class Reading:
             "bands": pairs(self.band, "--band", "R=r or X=6200"),
             "zero_point": self.zero_point,
         }
+
+
+@Parameter(name="*", group="Large runs")
+@dataclass(frozen=True)
+class Scaling:
+    """Where and in how much memory a run works.
+
+    Parameters
+    ----------
+    memory
+        The budget, for this process or for each thread of a Dask worker. Larger input is done in chunks.
+    scheduler
+        Work on Dask: a scheduler's address, or its scheduler file.
+    """
+
+    memory: str = DEFAULT_MEMORY
+    scheduler: str | None = None
 
 
 @Parameter(name="*", group="Features")

@@ -62,7 +62,8 @@ def series(column: Column) -> pl.Series:
     """An Arrow column in polars, with categories and bytes as text."""
     kind = column.type
     if pa.types.is_dictionary(kind):
-        return series(column.cast(pa.large_string() if is_text(kind.value_type) else kind.value_type))
+        plain = pa.large_string() if is_text(kind.value_type) else kind.value_type
+        return series(column.cast(pa.dictionary(kind.index_type, plain)).cast(plain))
     values = pl.Series(column)
     return values.cast(pl.String) if values.dtype in (pl.Binary, pl.Null) else values
 

@@ -37,7 +37,7 @@ ORIGINAL_IDS = "original_ids"
 LABELS = ("truetarget", "label", "class", "target")
 KNOWN = frozenset(" ".join([*ROLES.values(), *METADATA.values(), *LABELS, "fold"]).split())
 
-_UNIT = re.compile(r"[(\[]([^)\]]*)[)\]]\s*$")
+_UNIT = re.compile(r"[(\[](?!B-V)([^)\]]*)[)\]]\s*$")
 _ORIGIN = re.compile(r"jd\w*\s*-\s*(2\d{6}(?:\.\d*)?)", re.IGNORECASE)
 
 

@@ -1,5 +1,6 @@
 """Parsing the rows of a text table."""
 
+import codecs
 import re
 from contextlib import suppress
 
@@ -102,8 +103,10 @@ def _single_spaced(body: bytes) -> bytes:
 def _tidied(body: bytes, layout: Layout) -> bytes:
     """Without comments, rows of bare separators, repeats of the header, a row of totals, and padding."""
     separator = re.escape(layout.separator).encode()
-    if layout.headed and (header := b"\n" + layout.preamble.splitlines(keepends=True)[-1]) in body:
-        body = body.replace(header, b"\n")
+    header = layout.preamble.removeprefix(codecs.BOM_UTF8).rstrip(b"\r\n").rpartition(b"\n")[2]
+    header = _single_spaced(header) if layout.separator == " " else header
+    if layout.headed and header in body:
+        body = re.sub(rb"(?m)^%b\r?$" % re.escape(header), b"", body)
     if b'"' in body:
         body = re.sub(rb'(?m)(^|%b) +("[^"\n]*") *(?=%b|\r?$)' % (separator, separator), rb"\1\2", body)
     if total := _TOTAL_ROW.search(body, max(len(body) - 2000, 0)):

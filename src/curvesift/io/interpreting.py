@@ -191,6 +191,8 @@ class _Reader:
 
     def bands(self) -> tuple[np.ndarray, tuple[tuple[str, float], ...]]:
         name, survey = self.column("band", may_be_constant=True), self.format.survey
+        # With mag=V, band=V means the band itself.
+        name = None if list(self.choices.columns.values()).count(name or "") > 1 else name
         if (stated_survey := find(self.names, "survey")) and len(self.table):
             surveys = {(text or "").lower() for text in encoded(self.table[stated_survey])[1]}
             survey = surveys.pop() if len(surveys) == 1 and surveys <= SURVEY_SPELLINGS.keys() else survey

@@ -17,8 +17,12 @@ _RUN_BYTES = 1 << 23
 
 @dataclass
 class Setbacks:
-    """One line for each file that could not be read, and the tables of objects that were passed over."""
+    """One line for each file that could not be read, and the tables of objects that were passed over.
 
+    Unless they are `tolerated`, the first file that cannot be read is an error.
+    """
+
+    tolerated: bool = True
     unreadable: dict[str, str] = field(default_factory=dict)
     passed_over: list[str] = field(default_factory=list)
 
@@ -27,6 +31,8 @@ class Setbacks:
         try:
             yield
         except InputError as error:
+            if not self.tolerated:
+                raise
             self.unreadable[path] = str(error)
 
 
@@ -86,10 +92,10 @@ def pieces_of(
                 continue
         # One file at a time, to find which is at fault.
         for single in parted(sheet):
-            try:
-                yield points_of(single, choices)
-            except InputError as error:
-                if among_many and not holds_photometry(single, choices):
+            with setbacks.excusing(single.source):
+                try:
+                    yield points_of(single, choices)
+                except InputError:
+                    if not among_many or holds_photometry(single, choices):
+                        raise
                     setbacks.passed_over.append(single.source)
-                else:
-                    setbacks.unreadable[single.source] = str(error)

@@ -42,10 +42,14 @@ def is_url(path: str) -> bool:
     return "://" in path
 
 
+def absolute(path: str) -> str:
+    return path.rstrip("/") if is_url(path) else Path(path).absolute().as_posix()
+
+
 def filesystem_of(path: str) -> tuple[fs.FileSystem, str]:
     """Arrow's own for the schemes that it knows, fsspec's for the others, and the path within it."""
     if not is_url(path):
-        return fs.LocalFileSystem(), Path(path).absolute().as_posix()
+        return fs.LocalFileSystem(), absolute(path)
     if path.partition("://")[0] in ("file", "s3", "gs", "gcs", "hdfs", "abfs", "abfss"):
         return fs.FileSystem.from_uri(path)
     try:

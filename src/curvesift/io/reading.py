@@ -2,7 +2,7 @@
 
 import logging
 import math
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import chain
 from typing import Any
 
@@ -64,9 +64,7 @@ def read(
     >>> read({"id": [7, 7], "mjd": [1.5, 2.5], "band": ["zg", "zr"], "mag": [17, 16], "err": [0.1, 0.1]})
     <LightCurves: 1 objects, 2 magnitude points in g, r>
     """
-    setbacks = Setbacks()
-    choices = choices_of(columns, bands, zero_point)
-    return _whole(curves_of(*_sheets(source, setbacks), metadata, choices, setbacks), setbacks)
+    return _read(source, metadata, choices_of(columns, bands, zero_point), takes_tables=False)
 
 
 def read_input(
@@ -78,8 +76,7 @@ def read_input(
     zero_point: float | None = None,
 ) -> LightCurves | pl.DataFrame:
     """As `read`, but a table of features is returned as a frame, with `object_id` first."""
-    setbacks = Setbacks()
-    return _whole(read_readable(source, metadata, choices_of(columns, bands, zero_point), setbacks), setbacks)
+    return _read(source, metadata, choices_of(columns, bands, zero_point), takes_tables=True)
 
 
 def choices_of(
@@ -90,25 +87,36 @@ def choices_of(
     return Choices(checked_choices(columns), dict(bands or {}), zero_point)
 
 
-def read_readable(
-    source: Any, metadata: Any, choices: Choices, setbacks: Setbacks
+def _read(source: Any, metadata: Any, choices: Choices, takes_tables: bool) -> Any:
+    sources = source if isinstance(source, list | tuple) else [source]
+    frames = [open_sheet(one) for one in sources if not is_path(one)]
+    files = files_of(filter(is_path, sources)) if len(frames) < len(sources) or not frames else []
+    setbacks = Setbacks(tolerated=False)
+    return read_files([file.path for file in files], metadata, choices, setbacks, takes_tables, frames)
+
+
+def read_files(
+    paths: Sequence[str],
+    metadata: Any,
+    choices: Choices,
+    setbacks: Setbacks,
+    takes_tables: bool,
+    frames: Sequence[Sheet] = (),
 ) -> LightCurves | pl.DataFrame:
-    """As `read_input`, but files that cannot be read are only entered in `setbacks`."""
-    sheets, many = _sheets(source, setbacks)
-    seen = []
+    """The curves of these files and frames or, if they are that and it is wanted, their table of features."""
+    sheets, seen = chain(frames, sheets_of(paths, setbacks)), []
     for sheet in sheets:
         seen.append(sheet)
-        if holds_photometry(sheet, choices):
-            return curves_of(chain(seen, sheets), many, metadata, choices, setbacks)
+        if not takes_tables or holds_photometry(sheet, choices):
+            return _curves(chain(seen, sheets), len(paths) > 1, metadata, choices, setbacks)
     if not seen:
         raise nothing_read(setbacks)
-    table = feature_table([single for sheet in seen for single in parted(sheet)], choices.columns)
     if metadata is not None:
         log.warning("The metadata is not used: the input is a table of features already.")
-    return table
+    return feature_table([single for sheet in seen for single in parted(sheet)], choices.columns)
 
 
-def curves_of(
+def _curves(
     sheets: Iterable[Sheet], many: bool, metadata: Any, choices: Choices, setbacks: Setbacks
 ) -> LightCurves:
     pieces = joined(list(pieces_of(sheets, choices, setbacks, many)))
@@ -136,18 +144,3 @@ def nothing_read(setbacks: Setbacks, outlines: Sequence[Outline] = ()) -> InputE
     return InputError(
         f"{outlines[0].source}: it holds no measurements ({reasons}): check the file and its columns"
     )
-
-
-def _sheets(source: Any, setbacks: Setbacks) -> tuple[Iterator[Sheet], bool]:
-    """The sheets, opened as they are needed, and whether a folder or glob gave more than were named."""
-    sources = source if isinstance(source, list | tuple) else [source]
-    frames = [open_sheet(one) for one in sources if not is_path(one)]
-    files = files_of(filter(is_path, sources)) if len(frames) < len(sources) or not frames else []
-    sheets = chain(frames, sheets_of([f.path for f in files], setbacks))
-    return sheets, len(files) > 1
-
-
-def _whole(result: Any, setbacks: Setbacks) -> Any:
-    if setbacks.unreadable:
-        raise nothing_read(setbacks)
-    return result

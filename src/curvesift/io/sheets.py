@@ -71,6 +71,9 @@ def naming(source: str) -> Iterator[None]:
         raise InputError(
             f"{source}: it is neither UTF-8 text nor a known binary format: save it as UTF-8 CSV or Parquet"
         ) from error
+    except (pa.ArrowNotImplementedError, pa.ArrowTypeError, pl.exceptions.InvalidOperationError) as error:
+        detail = " ".join(str(error).split())[:120]
+        raise InputError(f"{source}: a column is neither numbers nor text ({detail}): save it so") from error
     except (FileNotFoundError, PermissionError) as error:
         cause = "there is no such file" if isinstance(error, FileNotFoundError) else "it may not be read"
         raise InputError(f"{source}: {cause}: check the path") from error

@@ -37,7 +37,7 @@ _IN_PREAMBLE = {
     "dec": re.compile(rb"Requested input Dec\. = *(\S+)"),
 }
 # About what a row of a long table takes as text.
-_BYTES_PER_VALUE = 8
+BYTES_PER_VALUE = 8
 
 
 def is_path(source: Any) -> bool:
@@ -158,7 +158,7 @@ class Opener:
         values_per_row = sum(first.column(i).num_values for i in range(first.num_columns)) / max(
             first.num_rows, 1
         )
-        rows = max(1, int(self.most_bytes / (_BYTES_PER_VALUE * max(values_per_row, 1))))
+        rows = max(1, int(self.most_bytes / (BYTES_PER_VALUE * max(values_per_row, 1))))
         for batch in file.iter_batches(rows, groups, use_threads=False) if groups else ():
             yield Sheet(pa.Table.from_batches([batch]), (path,))
 

@@ -54,6 +54,16 @@ def table_suffix(path: str | os.PathLike[str]) -> str:
     raise InputError(f"{path}: a table's name must end in {', '.join(TABLE_SUFFIXES)}: rename it")
 
 
+def is_folder(output: str) -> bool:
+    """Whether the output is a folder of parts. A table's name is checked, before any long work."""
+    if output.endswith(("/", "\\")) or Path(output).is_dir():
+        if Path(output).is_file():
+            raise InputError(f"{output}: it is a file: name a folder, or leave out the slash")
+        return True
+    table_suffix(output)
+    return False
+
+
 def write_table(frame: pl.DataFrame, path: str | os.PathLike[str]) -> None:
     """Write CSV or Parquet, by the suffix."""
     suffix = table_suffix(path)
