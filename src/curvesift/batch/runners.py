@@ -67,7 +67,7 @@ class Runner:
             self.client.submit(_on_worker, task, sent, self.work, stage, number, pure=False, priority=-number)
             for number in numbers
         ]
-        for future in as_completed(futures):
+        for future in as_completed(futures, loop=self.client.loop):
             yield future.result()
 
     def records(

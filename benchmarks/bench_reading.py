@@ -1,0 +1,62 @@
+"""Reading and cleaning, beside the bare parser, and the costs of many files and of one long curve."""
+
+import gzip
+import logging
+import tempfile
+from pathlib import Path
+
+import numpy as np
+import polars as pl
+
+import curvesift as cs
+from benchmarks.harness import DATA, Timing, command, measure
+
+STAR_FILES = 10_000
+
+
+def run():
+    logging.getLogger("curvesift").setLevel(logging.ERROR)
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        yield from _plasticc(folder)
+        yield from _one_file_per_star(folder)
+        yield from _long_curve(folder)
+    logging.getLogger("curvesift").setLevel(logging.NOTSET)
+
+
+def _plasticc(folder):
+    packed, plain = DATA / "plasticc/training_set.csv.gz", folder / "training_set.csv"
+    plain.write_bytes(gzip.decompress(packed.read_bytes()))
+    cs.read(plain)
+    for path, how in ((packed, "gzipped"), (plain, "plain")):
+        ours, bare = measure(lambda p=path: cs.read(p), 9), measure(lambda p=path: pl.read_csv(p), 9)
+        note = f"{ours.seconds / bare.seconds:.2f} times the bare parse"
+        yield Timing(f"Read and clean the PLAsTiCC CSV, {how}", ours, "polars.read_csv alone", bare, note)
+    converting = measure(lambda: command("convert", packed, "-o", folder / "curves.parquet"), 2)
+    yield Timing("`convert` the PLAsTiCC CSV to Parquet", converting)
+
+
+def _one_file_per_star(folder):
+    """Each of Catalina's stars, of about 220 points, in a file of its own."""
+    stars = pl.read_parquet(DATA / "crts/observations.parquet").partition_by("object_id", include_key=False)
+    styles = {"CSV": ("csv", {}), "headerless": ("dat", {"separator": " ", "include_header": False})}
+    for style, (suffix, options) in styles.items():
+        (home := folder / suffix).mkdir()
+        for number in range(STAR_FILES):
+            star = stars[number % len(stars)].drop([] if suffix == "csv" else "band")
+            star.write_csv(home / f"star{number}.{suffix}", float_precision=5, **options)
+        yield Timing(f"Read {STAR_FILES:,} one-star files, {style}", measure(lambda h=home: cs.read(h), 2))
+
+
+def _long_curve(folder):
+    """A real TESS sector, repeated in time up to 100,000 points."""
+    sector = cs.read(DATA / "formats/tess_kepler").to_frame()
+    shifted = (sector.with_columns(pl.col("time") + 28 * number) for number in range(6))
+    pl.concat(shifted).head(100_000).write_parquet(path := folder / "tess.parquet")
+    for features in ("variable", "alerce"):
+        table = cs.extract(cs.read(path, zero_point=20.44), features)
+        cost = measure(lambda name=features: cs.extract(cs.read(path, zero_point=20.44), name), 3)
+        known = np.isfinite(table.drop("object_id").to_numpy()).sum()
+        yield Timing(
+            f"Read a 100,000-point TESS curve and compute `{features}`", cost, note=f"{known} features"
+        )
