@@ -53,8 +53,9 @@ def aligned(series: Series, residual: np.ndarray) -> tuple[Series, BandScales]:
     """The series with every band shifted and stretched onto the fit that left these residuals."""
     if series.band_count < 2:
         return series, BandScales(series.levels * 0 + 1, np.nan, np.nan)
+    model = series.mag - residual
     offsets, scales, precisions = _regress(
-        series.band, series.mag, series.mag - residual, series.weight, len(series.levels)
+        series.band, series.mag, model - model.mean(), series.weight, len(series.levels)
     )
     stretch = scales[series.band]
     weight = series.weight * stretch**2

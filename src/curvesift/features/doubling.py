@@ -27,7 +27,7 @@ def uneven_terms(series: Series, fit: FourierFit, noise: Noise) -> tuple[float, 
     """How alternate cycles differ: the log evidence, and the gaps between their minima and their maxima."""
     faintest = math.atan2(fit.coefficients[2], fit.coefficients[1]) / (2 * math.pi * fit.frequency)
     basis = harmonic_basis(series.time - faintest, fit.frequency / 2, 5)[_ODD_ROWS]
-    odd, evidence = ridge_fit(basis, fit.residual, noise.steps, noise.faint_ridge)
+    odd, evidence, _ = ridge_fit(basis, fit.residual, noise.steps, noise.faint_ridge)
     return evidence, 2 * abs(odd[1] + odd[3] + odd[5]), 2 * abs(odd[2] - odd[4] + odd[6])
 
 
@@ -78,15 +78,17 @@ def double_wave_odds(series: Series, fit: FourierFit, noise: Noise, bands: BandS
     binary = (0.8 * contact + 0.2 * detached) * (first < 0.6)
     sinusoid = _density(sharp, skewed, 0.04, 0.04, variance)
     pulsator = _density(sharp + 0.07, skewed - 0.18, 0.15, 0.13, variance)
+    other = 0.2 * sinusoid + 0.1 * _density(sharp, skewed, 0.4, 0.4, variance)
+    # A binary's amplitude is the same in every band, and a pulsator's is larger in the blue.
+    grey = heated = 1.0
     if math.isfinite(bands.slope):
         grey, heated = (
-            _density(bands.slope - usual, 0, 0.3, 1, bands.slope_error**2) for usual in (0.15, 1.0)
+            0.01 + _density(bands.slope - usual, 0, 0.25, 1, bands.slope_error**2) for usual in (0.15, 1)
         )
-        pulsator *= (heated + 0.02) / (grey + 0.02)
-    single = 0.2 * sinusoid + 0.7 * pulsator + 0.1 * _density(sharp, skewed, 0.4, 0.4, variance) + 1e-9
+    shape_odds = binary * grey / (0.7 * pulsator * heated + other * (grey + heated) / 2 + 1e-9)
     differing = math.exp(min(uneven_terms(series, fit, noise)[0], 100.0))
     # The last term lets in stars of any shape whose cycles alternate, such as RV Tauri stars.
-    odds = binary / single * (0.6 + 0.4 * differing) + 0.003 * differing
+    odds = shape_odds * (0.6 + 0.4 * differing) + 0.003 * differing
     return math.log(odds + 1e-30) + float(np.interp(-math.log(fit.frequency), _LOG_PERIODS, _LOG_ODDS))
 
 

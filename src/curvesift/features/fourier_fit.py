@@ -14,7 +14,7 @@ from curvesift.features.harmonics import harmonic_basis, normal_equations, resid
 from curvesift.features.numerics import TWO_PI, solve_positive
 from curvesift.features.red_noise import RedNoise, misfit, whitened
 
-_OUTLIER_SIGMAS = 3.0
+_OUTLIER_SIGMAS = 3.5
 
 
 class Noise(NamedTuple):
@@ -65,17 +65,17 @@ def weighted_square(values: np.ndarray, weight: np.ndarray) -> float:
 @kernel
 def ridge_fit(
     basis: np.ndarray, value: np.ndarray, steps: np.ndarray, ridge: float
-) -> tuple[np.ndarray, float]:
-    """Coefficients of a constant and pairs of rows, and the log evidence of the best number of pairs."""
+) -> tuple[np.ndarray, float, int]:
+    """Coefficients of a constant and pairs of rows; the highest log evidence, and how many rows reach it."""
     surprises = whitened(value.reshape(1, len(value)), steps)[0]
     matrix, vector = normal_equations(whitened(basis, steps), surprises, np.ones(len(value)))
     terms, start = len(vector), max(misfit(value, steps) - vector[0] ** 2 / matrix[0, 0], 1e-30)
     for row in range(1, terms):
         matrix[row, row] += ridge * ((row + 1) // 2) ** 3
     if solve_positive(matrix, vector) == 0:
-        return np.zeros(terms), 0.0
+        return np.zeros(terms), 0.0, terms
     # The Cholesky factor holds every shorter series too: row by row, what each term removes from χ².
-    left, cost, evidence = start, 0.0, -np.inf
+    left, cost, evidence, supported = start, 0.0, -np.inf, terms
     for row in range(1, terms):
         removed = 0.0
         for later in range(row, terms):
@@ -83,8 +83,10 @@ def ridge_fit(
         left = max(left - removed * removed, 1e-12 * start)
         cost += math.log(matrix[row, row] ** 2 / (ridge * ((row + 1) // 2) ** 3)) / 2
         if row % 2 == 0:
-            evidence = max(evidence, (len(value) - 1) / 2 * math.log(start / left) - cost)
-    return vector, evidence
+            so_far = (len(value) - 1) / 2 * math.log(start / left) - cost
+            if so_far > evidence:
+                evidence, supported = so_far, row + 1
+    return vector, evidence, supported
 
 
 @kernel
@@ -110,7 +112,8 @@ def _frequency_step(
     if not inertia > 0:
         return 0.0, np.inf
     step = (with_left[1] - with_left[0] * sums[1, 0] / sums[0, 0]) / inertia
-    return step, math.sqrt(with_left[2] / max(len(time) - 6, 1) / inertia)
+    # The fit, and the lowered weights of outliers, hide about a tenth of the scatter.
+    return step, math.sqrt(with_left[2] / max(0.9 * len(time) - 6, 1) / inertia)
 
 
 def fit_fourier(
@@ -129,9 +132,11 @@ def fit_fourier(
     reach = 0.2 / (time[-1] - time[0])
     while True:
         basis = harmonic_basis(time, frequency, order)
-        coefficients, evidence = ridge_fit(basis, value, steps, ridge)
+        coefficients, evidence, supported = ridge_fit(basis, value, steps, ridge)
         left = residuals(basis, coefficients, value)
-        step, error = _frequency_step(time, steps, slope_of(basis, coefficients), left)
+        # Harmonics that only follow the noise would make the frequency seem surer than it is.
+        slope = slope_of(basis[:supported], coefficients[:supported])
+        step, error = _frequency_step(time, steps, slope, left)
         if corrections == 0 or not abs(step) > 0.2 * error:
             return FourierFit(frequency, error, coefficients, left, evidence)
         frequency += min(max(step, -reach, -frequency / 4), reach)

@@ -13,7 +13,7 @@ from curvesift.features.spectrum import spectrum, strongest_peaks
 
 # The first overtone's period over the fundamental's, in double-mode RR Lyrae stars.
 RR_LYRAE_RATIOS = (0.740, 0.749)
-_BAND_FOR_OWN_FIT = 30
+_FEWEST_FOR_MORE_TERMS = 30
 _MODULATION_PERIODS = (5.0, 1000.0)
 
 
@@ -29,7 +29,7 @@ class Mode(NamedTuple):
 def prewhitened(series: Series, residual: np.ndarray, frequency: float, noise: Noise) -> np.ndarray:
     """The residuals less what repeats at this frequency in each band alone: their shapes differ a little."""
     left = residual.copy()
-    used = np.flatnonzero(np.bincount(series.band) >= _BAND_FOR_OWN_FIT)
+    used = np.flatnonzero(np.bincount(series.band) >= _FEWEST_FOR_MORE_TERMS)
     for band in used if series.band_count > 1 else ():
         own = series.band == band
         time = series.time[own]
@@ -68,7 +68,7 @@ def partner_mode(
 
 def double_mode_evidence(series: Series, fit: FourierFit, noise: Noise) -> float:
     """The log odds, if positive, that the wave is one mode of a double-mode RR Lyrae star."""
-    if not 0.25 < 1 / fit.frequency < 0.62:
+    if len(series.time) < _FEWEST_FOR_MORE_TERMS or not 0.25 < 1 / fit.frequency < 0.62:
         return 0.0
     trials = 1 + 4 * (RR_LYRAE_RATIOS[1] - RR_LYRAE_RATIOS[0]) * fit.frequency * series.baseline
     strength = partner_mode(series, fit.residual, noise, fit.frequency, RR_LYRAE_RATIOS).strength

@@ -24,6 +24,7 @@ from curvesift.features.series import Grid, Series, window_strength
 from curvesift.features.spectrum import log_false_alarm, strongest_peaks
 
 _JUDGED, _FINALISTS = 8, 4
+_FEWEST_TO_WEIGH_ALIASES = 15
 # A candidate this far behind in log odds is not worth a closer look.
 _HOPELESS = 40.0
 # A sinusoid that removes this much of the variance leaves no room for narrow eclipses at another period.
@@ -179,6 +180,8 @@ class _Judge:
         white = cls(series, Noise(RedNoise(), whitener(series.time, series.weight, *RedNoise()), ridge, 1.0))
         left = white.wave(frequency, 1).residual
         weight = without_outliers(left, series.weight)
+        share = weighted_square(left, weight) / weighted_square(series.mag, weight)
+        ridge = min(ridge, max(share, 0.003 + 2 / series.freedom) / max(power, 0.05))
         red = red_noise_of(series.time, left, weight)
         alike = max(neighbour_correlation(left, weight) - series.freedom**-0.5, 0.0)
         independence = max((1 - alike) / (1 + alike), min(10 / series.freedom, 1.0))
@@ -205,6 +208,8 @@ class _Judge:
     def waves(self, tried: list[float]) -> list[Candidate[FourierFit]]:
         """Fourier fits at these frequencies and at the aliases of their winner, best first."""
         series, grid = self.series, self.series.grid
+        if series.freedom < _FEWEST_TO_WEIGH_ALIASES:
+            return _ranked([self._scored_wave(frequency, 1) for frequency in tried[:_FINALISTS]])
         scored = _ranked([self._scored_wave(frequency, 1) for frequency in tried])
         leader = scored[0].fit.frequency
         for sampling in _SAMPLING_FREQUENCIES:

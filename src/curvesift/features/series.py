@@ -1,5 +1,6 @@
 """One object's bands merged into the single series that periods are sought in, and the range to search."""
 
+import logging
 import math
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -11,6 +12,8 @@ from curvesift.curves import LightCurves
 from curvesift.errors import InputError
 from curvesift.features.definition import FeatureSettings
 from curvesift.features.numerics import quantile, sincos, sort, sort_with_order
+
+log = logging.getLogger(__name__)
 
 FEWEST_POINTS = 8
 LONGEST_BASELINE = 50_000.0
@@ -86,13 +89,19 @@ def series_of(curves: LightCurves, index: int, settings: FeatureSettings) -> Ser
         np.array(column[rows], np.float64) for column in (curves.time, curves.value, curves.error)
     )
     first, last, count, cadence, regularity = _sampling(time)
+    if count < len(time):
+        log.warning(
+            f"Object {curves.ids[index]} spans over {LONGEST_BASELINE:,.0f} days, so {len(time) - count:,} points"
+            " far from its others are left out: check that its times share one origin."
+        )
     if count < FEWEST_POINTS or not last > first:
         return None
     grid = _grid(last - first, count, cadence, regularity, settings)
-    if grid.size > MOST_TRIALS:
+    trials = (grid.highest - grid.lowest) / grid.step
+    if not trials <= MOST_TRIALS:
         raise InputError(
             f"periods down to {1 / grid.highest:g} days over the {last - first:,.0f} days of object"
-            f" {curves.ids[index]} need {grid.size:.2g} trial frequencies, and the limit is {MOST_TRIALS:,}:"
+            f" {curves.ids[index]} need {trials:.2g} trial frequencies, and the limit is {MOST_TRIALS:,}:"
             f" raise --min-period above {1.1 / (MOST_TRIALS * grid.step):.2g}"
         )
     width = _BIN_IN_CYCLES / max(grid.highest, 1 / _SHORTEST_PERIOD)
@@ -107,8 +116,7 @@ def _grid(baseline: float, count: int, cadence: float, regularity: float, settin
     step = STEP_TIMES_BASELINE / baseline
     # A handful of points cannot single out one of very many frequencies, so they are offered fewer.
     highest = min(1 / _SHORTEST_PERIOD, count**2 / 20)
-    if count < _CHEAP_TRIALS:
-        highest = max(highest, min(0.25 / cadence, 1 / _SHORTEST_IF_DENSE, _CHEAP_TRIALS * step))
+    highest = max(highest, min(0.25 / cadence, 1 / _SHORTEST_IF_DENSE, _CHEAP_TRIALS * step))
     if regularity > 0.99:
         highest = min(highest, 0.5 / cadence)
     lowest = min(1 / min(baseline, _LONGEST_PERIOD), highest / 2)

@@ -117,11 +117,11 @@ def _statistics(series: Series) -> tuple[float, ...]:
 
 
 def _trend_share(series: Series) -> float:
-    """The adjusted R² of a cubic in time."""
-    scaled = (series.time - series.time[0]) * (2 / series.baseline) - 1
+    """The adjusted R² of a cubic in the points' order, which a lone late point cannot bend as it would time."""
+    scaled = np.arange(len(series.time)) * (2 / len(series.time)) - 1
     powers = np.cumprod([np.ones(len(scaled)), scaled, scaled, scaled], axis=0)
     matrix, coefficients = normal_equations(powers, series.mag, series.weight)
-    if solve_positive(matrix, coefficients) < _TINY:
+    if solve_positive(matrix, coefficients) == 0:
         return np.nan
     left = weighted_square(residuals(powers, coefficients, series.mag), series.weight) / (series.freedom - 3)
     return max(1 - left * series.freedom / weighted_square(series.mag, series.weight), 0.0)

@@ -40,6 +40,8 @@ class Model(Displayed):
         The 16th and 84th percentiles of each class's training objects.
     anomaly_columns
         The positions of the features that the anomaly score sees; None for all.
+    ceilings
+        Features that no training object exceeds. An object above one has the anomaly score 1.
     """
 
     inputs: Inputs
@@ -51,6 +53,7 @@ class Model(Displayed):
     scores: Mapping[str, float] = field(default_factory=dict)
     typical: np.ndarray | None = None
     anomaly_columns: tuple[int, ...] | None = None
+    ceilings: Mapping[str, float] = field(default_factory=dict)
 
     @property
     def kind(self) -> str:
@@ -89,6 +92,8 @@ class Model(Displayed):
         if answered.any():
             seen = self.anomaly_columns or np.s_[:]
             anomaly[answered] = self.anomaly.share(measured.values[answered][:, seen])
+        for name, ceiling in self.ceilings.items():
+            anomaly[answered & (measured.values[:, self.inputs.names.index(name)] > ceiling)] = 1.0
         status = measured.status.copy()
         status[~answered & (status == USABLE)] = NO_FEATURES
         status[anomaly > self.unfamiliar_above] = UNFAMILIAR

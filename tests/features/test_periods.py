@@ -1,0 +1,213 @@
+import numpy as np
+import polars as pl
+import pytest
+from astropy.timeseries import LombScargle
+from polars.testing import assert_frame_equal
+
+import curvesift as cs
+from curvesift.features.periods import periodogram
+from curvesift.io.building import from_arrays
+from curvesift.simulate import variable_stars
+
+
+def nights(count=250, days=1000, seed=0):
+    """Times from one site, which have strong daily aliases."""
+    random = np.random.default_rng(seed)
+    return 59000 + np.sort(random.integers(days, size=count) + random.normal(0.3, 0.06, count))
+
+
+def star(time, mag, sigma=0.01, band="r", seed=0):
+    noisy = 15 + mag + sigma * np.random.default_rng(seed + 1000).normal(size=len(time))
+    ids, bands = np.ones(len(time), int), np.broadcast_to(band, len(time)).copy()
+    return from_arrays(ids, time, bands, noisy, np.full(len(time), sigma))
+
+
+def solve(*arguments, limits=None, **options):
+    return cs.find_periods(star(*arguments, **options), **(limits or {})).row(0, named=True)
+
+
+def wave(time, period):
+    return np.sin(2 * np.pi * time / period)
+
+
+def dips(time, period, depth, width, phase=0.0):
+    return depth * np.exp(-0.5 * (((time / period - phase + 0.5) % 1 - 0.5) / width) ** 2)
+
+
+def test_simulated_stars_of_every_class_get_their_physical_period():
+    survey = variable_stars(140, seed=1)
+    ratio = cs.find_periods(survey.curves)["period"] / survey.labels["period"]
+    right = survey.labels.with_columns(right=(ratio - 1).abs() < 0.02).group_by("label").agg(pl.mean("right"))
+    assert right["right"].min() >= 0.85
+
+
+@pytest.mark.parametrize("period", [0.035, 0.07, 0.31, 0.53, 1.37, 5.2, 31.0, 290.0])
+def test_a_sinusoid_is_neither_doubled_nor_aliased(period):
+    time = nights()
+    found = solve(time, 0.25 * wave(time, period))
+    assert found["period"] == pytest.approx(period, rel=2e-3)
+    assert found["shape"] == "wave"
+    assert found["amplitude"] == pytest.approx(0.5, rel=0.03)
+    assert found["false_alarm"] < 1e-20
+
+
+def test_a_contact_binary_with_equal_minima_is_doubled_by_its_shape():
+    time = nights()
+    angle = 4 * np.pi * time / 0.62
+    found = solve(time, 0.25 * np.cos(angle) + 0.06 * np.cos(2 * angle))
+    assert (found["period"], found["shape"]) == (pytest.approx(0.62, rel=1e-4), "double wave")
+
+
+def test_a_slow_wave_is_doubled_when_its_minima_differ():
+    time = nights()
+    angle = 2 * np.pi * time / 13.4
+    assert solve(time, 0.1 * np.cos(2 * angle) + 0.02 * np.cos(angle))["period"] == pytest.approx(
+        13.4, rel=1e-3
+    )
+
+
+def test_a_short_pulsation_that_is_larger_in_the_blue_is_not_doubled():
+    time, band = nights(), np.resize(["g", "i"], 250)
+    grey = solve(time, 0.05 * wave(time, 0.16), band=band)
+    blue = solve(time, np.where(band == "g", 0.065, 0.04) * wave(time, 0.16), band=band)
+    assert (grey["period"], blue["period"]) == pytest.approx((0.32, 0.16), rel=1e-4)
+
+
+@pytest.mark.parametrize(
+    ("period", "primary", "secondary", "second_phase"),
+    [(7.31, 0.6, 0.15, 0.5), (7.31, 0.5, 0.5, 0.5), (12.7, 0.4, 0.3, 0.37), (3.17, 1.8, 0.0, 0.5)],
+    ids=["unequal", "twins", "eccentric", "too deep for twins"],
+)
+def test_narrow_eclipses_give_the_orbit(period, primary, secondary, second_phase):
+    time = nights(1200, 2000)
+    mag = dips(time, period, primary, 0.006) + dips(time, period, secondary, 0.006, second_phase)
+    found = solve(time, mag)
+    assert (found["period"], found["shape"]) == (pytest.approx(period, rel=1e-4), "eclipses")
+    assert found["amplitude"] == pytest.approx(primary, rel=0.15)
+
+
+def test_a_few_faint_outliers_are_not_significant_eclipses():
+    for seed in range(10):
+        mag = np.zeros(200)
+        mag[np.random.default_rng(seed).choice(200, 5, replace=False)] = 1.0
+        assert solve(nights(200, seed=seed), mag, seed=seed)["false_alarm"] > 1e-3
+
+
+def test_wild_points_do_not_move_the_period():
+    time = nights(120)
+    mag = 0.2 * wave(time, 2.7)
+    mag[[7, 40, 77]] = 6, -4, 9
+    assert solve(time, mag)["period"] == pytest.approx(2.7, rel=1e-3)
+
+
+def test_bands_too_sparse_alone_give_the_period_together():
+    time, band = nights(66), np.resize(list("ugrizy"), 66)
+    mag = np.resize(np.arange(6.0), 66) + 0.3 * wave(time, 0.587)
+    assert solve(time, mag, band=band)["period"] == pytest.approx(0.587, rel=1e-4)
+
+
+def test_the_period_error_matches_the_scatter_of_the_periods():
+    time = nights(100, 300)
+    rows = [solve(time, 0.2 * wave(time, 3.3), sigma=0.05, seed=seed) for seed in range(80)]
+    assert 0.75 < np.std([(row["period"] - 3.3) / row["period_err"] for row in rows]) < 1.3
+
+
+def test_false_alarms_happen_no_more_often_than_stated():
+    chances = np.array([solve(nights(80, 200, s), 0, seed=s)["false_alarm"] for s in range(200)])
+    assert np.mean(chances < 0.01) <= 0.025
+    assert 0.03 <= np.mean(chances < 0.2) <= 0.27
+
+
+def test_the_periodogram_and_false_alarm_match_astropy():
+    time = np.sort(np.random.default_rng(0).uniform(0, 100, 90))
+    curves = star(time, 0.011 * wave(time, 1.9))
+    frequency, power = periodogram(curves, 1, min_period=0.5)
+    peer = LombScargle(curves.time, curves.value, curves.error)
+    np.testing.assert_allclose(power, peer.power(frequency, method="slow"), atol=0.01)
+    peak = peer.power(np.linspace(0.5, 0.55, 500)).max()
+    expected = peer.false_alarm_probability(peak, maximum_frequency=2.0)
+    found = cs.find_periods(curves, min_period=0.5)["false_alarm"][0]
+    assert np.log(found) == pytest.approx(np.log(expected), abs=0.7)
+
+
+def test_the_runners_up_are_the_daily_aliases():
+    time = nights()
+    found = solve(time, 0.1 * wave(time, 0.55), sigma=0.08)
+    assert abs(1 / found["runner_up_1"] - 1 / 0.55) == pytest.approx(1, abs=0.01)
+    assert 0 > found["runner_up_1_log_odds"] >= found["runner_up_2_log_odds"]
+
+
+@pytest.mark.parametrize(("first", "second"), [(0.36, 0.483), (5.1, 0.061)])
+def test_the_second_period_is_found_after_prewhitening(first, second):
+    time = nights()
+    found = solve(time, 0.25 * wave(time, first) + 0.08 * wave(time, second))
+    assert (found["period"], found["second_period"]) == pytest.approx((first, second), rel=1e-3)
+    assert found["second_amplitude"] == pytest.approx(0.16, rel=0.15)
+    assert found["second_false_alarm"] < 1e-10
+    assert solve(time, 0.25 * wave(time, first))["second_false_alarm"] > 1e-3
+
+
+@pytest.mark.parametrize("period", [0.021, 0.57, 3.3])
+def test_a_long_even_run_from_space(period):
+    time = 59000 + np.arange(60_000) / 720
+    mag = 0.003 * wave(time, period) + 0.001 * wave(time + 0.1 * period, period / 2)
+    assert solve(time, mag, sigma=0.002)["period"] == pytest.approx(period, rel=1e-3)
+
+
+def test_even_sampling_is_not_searched_past_its_nyquist_frequency():
+    time = 59000 + np.arange(200.0)
+    assert periodogram(star(time, 0 * time), 1)[0].max() == pytest.approx(0.5, abs=0.005)
+    assert solve(time, 0.2 * wave(time, 7.3))["period"] == pytest.approx(7.3, rel=1e-3)
+
+
+@pytest.mark.parametrize(
+    "limits",
+    [
+        {"min_period": 1.0},
+        {"max_period": 0.02},
+        {"min_period": 5000.0},
+        {"min_period": 2, "max_period": 2.001},
+    ],
+)
+def test_every_period_stays_in_the_range_asked_for(limits):
+    table = cs.find_periods(variable_stars(14, seed=2, points=80, years=1).curves, **limits)
+    periods = table.select("period", "runner_up_1", "second_period").to_numpy()
+    assert np.isfinite(periods[:, 0]).all()
+    assert np.nanmin(periods) >= limits.get("min_period", 0) * (1 - 1e-9)
+    assert np.nanmax(periods) <= limits.get("max_period", np.inf) * (1 + 1e-9)
+
+
+@pytest.mark.parametrize("limits", [{"min_period": 1e-6}, {"max_period": 1e-6}, {"min_period": 1e-320}])
+def test_a_range_of_too_many_frequencies_is_refused(limits):
+    with pytest.raises(cs.InputError, match="trial frequencies, and the limit is 20,000,000"):
+        solve(nights(), 0, limits=limits)
+
+
+def test_times_from_another_origin_are_left_out_and_counted(caplog):
+    time = nights()
+    mag = 0.2 * wave(time, 0.55)
+    curves = star(time, mag)
+    curves.time[-60:] += 2_400_000.5
+    assert cs.find_periods(curves)["period"][0] == pytest.approx(0.55, rel=1e-4)
+    assert "60 points" in caplog.text
+
+
+def test_short_and_unchanging_curves_keep_their_row_without_a_period(caplog):
+    ids = np.repeat([1, 2, 3], [5, 30, 30])
+    time = nights(65)
+    mag = np.where(ids == 3, wave(time, 9.0), 15.0)
+    table = cs.find_periods(from_arrays(ids, time, np.full(65, "r"), mag, np.full(65, 0.01)))
+    assert table["period"].is_nan().to_list() == [True, True, False]
+    assert table["shape"].to_list() == [None, None, "wave"]
+    assert "No period for 2 objects" in caplog.text
+
+
+def test_a_period_does_not_depend_on_the_batch(stars):
+    together = cs.find_periods(stars.curves.slice(0, 9))
+    assert_frame_equal(together[[7, 2]], cs.find_periods(stars.curves.take([7, 2])), check_exact=True)
+
+
+def test_real_detached_binaries(data):
+    found = cs.find_periods(cs.read(data / "ztf_eclipsing" / "observations.parquet"))
+    both = found.join(pl.read_csv(data / "ztf_eclipsing" / "periods.csv"), on="object_id")
+    assert ((both["period"] / both["period_right"] - 1).abs() < 0.01).mean() >= 0.8
