@@ -162,3 +162,12 @@ def test_the_published_centroids_give_the_published_scores(data, task):
         complete = np.isfinite(X).all(axis=1)
         score = f1_score(table["label"].to_numpy()[complete], model.predict(X[complete]), average="macro")
         assert 100 * score == pytest.approx(entry["hidden_f1_from_these_centroids"], abs=0.15), metric
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("metric", ["euclidean", "marylandbridge", "add_chisq", "kulczynski"])
+def test_values_that_span_600_orders_of_magnitude_are_explained(metric):
+    random = np.random.default_rng(0)
+    X = random.normal(size=(40, 2)) * 10.0 ** random.integers(-300, 300, (40, 2))
+    model = DistanceMetricClassifier(metric, dispersion_stat="iqr").fit(X, np.arange(40) % 3)
+    assert all(np.isfinite(model.explain(row).winner.shares).all() for row in X)

@@ -91,7 +91,7 @@ class CentroidModel:
         def account(code: int) -> ClassAccount:
             centre = self.centres[code]
             moved = self.distances(np.where(np.diag(present), centre, values))[:, code]
-            distance = min(distances[code], np.finfo(float).max)
+            distance, moved = np.clip(distances[code], -1e307, 1e307), np.clip(moved, -1e307, 1e307)
             falls = np.where(present, np.maximum(distance - moved, 0), 0.0)
             falls = falls / falls.max() if falls.any() else present
             reach = self.spreads[code] / (2 if self.dispersion_stat == "iqr" else 1)
@@ -137,9 +137,8 @@ def calibrate(model: CentroidModel, sample: Sample, central: str) -> CentroidMod
     if not known.any():
         return model
     distances, codes, weights = distances[known], sample.codes[known], sample.weights[known]
-    typical = (
-        max(float(np.median(np.abs(distances).min(axis=1))), float(np.median(np.abs(distances))) / 1e3) or 1.0
-    )
+    sizes = np.abs(distances)
+    typical = max(np.median(sizes.min(axis=1)), np.median(sizes) / 1e3, 1e-100) if sizes.any() else 1.0
     # Well below the knee the logit is linear in the distance, and well above it logarithmic.
     fits = {
         knee: fit_sharpness(np.arcsinh(distances / knee), codes, weights)
