@@ -1,0 +1,32 @@
+import numpy as np
+import pytest
+
+from curvesift.features.events import find_events, time_order
+from curvesift.io.building import from_arrays
+from curvesift.curves import Photometry
+
+RANDOM = np.random.default_rng(0)
+
+
+@pytest.mark.parametrize(
+    "time",
+    [
+        np.array([]),
+        np.array([5.0]),
+        RANDOM.uniform(59000, 60000, 300),
+        RANDOM.integers(0, 30, 200).astype(float),
+        np.r_[RANDOM.random(5000), 1e5],
+        np.array([1e308, 0, -1e308]),
+    ],
+    ids=["none", "one", "spread", "ties", "clustered", "overflowing"],
+)
+def test_time_order_is_a_stable_argsort(time):
+    assert time_order(time).tolist() == np.argsort(time, kind="stable").tolist()
+
+
+def test_a_bright_but_noisy_point_is_not_the_event():
+    time, flux, error = [0.0, 250, 260, 270, 280], [1.0, 50, 100, 900, 60], [2.0, 2, 2, 600, 2]
+    columns = map(np.array, ([1] * 5, 59000 + np.array(time), list("grgrg"), flux, error))
+    events = find_events(from_arrays(*columns, photometry=Photometry("flux", 27.5, True)))
+    assert (events.anchor[0], events.scale[0]) == (59260, 100)
+    assert events.time.tolist() == [-10, 0, 10, 20]
