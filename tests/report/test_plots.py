@@ -7,9 +7,11 @@ from matplotlib.figure import Figure
 
 import curvesift as cs
 from curvesift.analysis.explanation import Reason, Side
+from curvesift.analysis.views import View
 from curvesift.bands import WAVELENGTHS
 from curvesift.features.definition import Feature
 from curvesift.report import plots
+from curvesift.report.gallery import _cell
 from curvesift.report.layout import panel
 from curvesift.report.parts import dense_chart, house_style
 from curvesift.report.score_plots import confusion_side
@@ -109,3 +111,32 @@ def test_long_names_are_not_cut_off():
         ax = plots.bars({"Periodically variable supergiants": 123_456, "B": 1}, "Objects", panel(2, 1))
         pixels = np.array(dense_chart("bars", "", ax, pl.DataFrame()).picture.content)
     assert pixels[[0, -1]].min() == pixels[:, [0, -1]].min() == 255
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize(
+    "values", [1e6 + np.arange(99.0), np.geomspace(1, 1e6, 99), np.sinh(np.linspace(-9, 9, 99))]
+)
+def test_the_flux_ecdf_has_distinct_ticks_at_any_spread(ax, values):
+    table = pl.DataFrame({"band": "g", "value": values, "share": np.linspace(0.01, 1, 99)})
+    labels = [
+        label.get_text() for label in plots.brightness_ecdf(table, transients(1).curves, ax).get_xticklabels()
+    ]
+    assert len(set(labels)) == len(labels) > 3
+
+
+def test_a_small_panel_names_its_power_of_ten_in_the_label(ax):
+    event = transients(1).curves
+    _cell(ax, View(replace(event, value=np.full(len(event.time), 3e-15), error=1e-17 + 0 * event.error)), "")
+    assert ax.get_ylabel() == "Flux / 10⁻¹⁵"
+    assert "3" in [label.get_text() for label in ax.get_yticklabels()]
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("least", [1e-300, 1e-50])
+def test_features_that_span_hundreds_of_decades_are_drawn(least):
+    values, (left, right) = np.geomspace(least, 1e300, 5), Figure().subplots(2)
+    percentiles = pl.DataFrame([("A", *values)], ["class", "p5", "p25", "p50", "p75", "p95"], orient="row")
+    plots.class_boxes(percentiles, "x", left)
+    plots.feature_by_class(values, np.array(list("AABBB")), "x", right).figure.draw_without_rendering()
+    assert np.isfinite([left.get_xlim(), right.get_xlim()]).all()

@@ -26,7 +26,7 @@ _MOST_SAMPLES, _SAMPLES_A_CLASS, _FEWEST_SAMPLES = 52, 2, 12
 _MOST_CORRELATED, _MOST_ROWS, _MOST_VALUES = 150, 50_000, 2_000_000
 _SEPARATING_FEATURES = 6
 # Even in the logit, so that both tails are drawn as finely as the middle.
-_ECDF_SHARES = np.r_[0, 1 / (1 + np.exp(-np.linspace(-9, 9, 301))), 1]
+_ECDF_SHARES = np.r_[0, 1 / (1 + np.exp(-np.linspace(-9, 9, 601))), 1]
 
 
 @dataclass(frozen=True)
@@ -148,8 +148,8 @@ def histogram(values: np.ndarray) -> Histogram:
     if logarithmic:
         edges = np.geomspace(low, high, _BINS + 1)
     elif values.dtype.kind == "i":
-        width = (high - low) // _BINS + 1
-        edges = np.arange(low, high + width + 1, width) - 0.5
+        width = high // _BINS + 1
+        edges = np.arange(0, high + width + 1, width) - 0.5
     else:
         edges = np.linspace(0, high or 1, _BINS + 1)
     return Histogram(edges, np.histogram(values, edges)[0], median, logarithmic)

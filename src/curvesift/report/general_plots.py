@@ -26,6 +26,8 @@ from curvesift.report.style import (
     width_of,
 )
 
+# Beyond this, and its inverse, matplotlib overflows when it places ticks.
+FARTHEST = 1e100
 _MOST_LABELLED_BARS = 60
 _MOST_VECTOR_CELLS = 1000
 _MOST_NAMED_TWICE, _MOST_NUMBERED = 36, 120
@@ -79,17 +81,18 @@ def histogram(counted: Histogram, label: str, ax: Axes | None = None, *, of: str
         ax.set_xscale("log")
         plain_log_ticks(ax.xaxis)
     else:
-        ax.locator_params(axis="x", nbins=5)
+        ax.locator_params(axis="x", nbins=4, steps=[1, 2, 2.5, 5, 10])
     if np.isfinite(counted.median):
         line = ax.axvline(counted.median, color=INK, linewidth=0.8, linestyle="--")
-        legend_above(ax, [line], [f"median {counted.median:,.4g}"])
+        legend_above(ax, [line], [f"median {float(f'{counted.median:.4g}'):,.10g}"])
     return ax
 
 
 def class_boxes(percentiles: pl.DataFrame, label: str, ax: Axes | None = None) -> Axes:
     """For each row's `class`, a box from `p25` to `p75` around `p50`, with whiskers to `p5` and `p95`."""
     ax = axes_or_new(ax, height=rows_height(len(percentiles)) + 0.8)
-    low, first, median, third, high = percentiles.select("p5", "p25", "p50", "p75", "p95").to_numpy().T
+    levels = percentiles.select("p5", "p25", "p50", "p75", "p95").to_numpy().T
+    low, first, median, third, high = np.clip(levels, -FARTHEST, FARTHEST)
     rows = np.arange(len(percentiles))
     ax.plot(*segments(low, rows, high, rows), color=INK, linewidth=0.7)
     ax.plot(*segments(first, rows, third, rows), color=SKY, linewidth=7, solid_capstyle="butt")
@@ -177,4 +180,4 @@ def heat_map(
 def spans_decades(values: np.ndarray) -> bool:
     """Whether the known values are positive, and better seen on a logarithmic scale."""
     known = values[np.isfinite(values)]
-    return bool(len(known) and known.min() > 0 and known.max() > 30 * known.min())
+    return bool(len(known) and known.min() > 1 / FARTHEST and known.max() > 30 * known.min())

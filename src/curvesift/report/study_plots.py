@@ -10,7 +10,7 @@ from matplotlib.ticker import MaxNLocator
 
 from curvesift.analysis.contours import CENTRE, STEPS
 from curvesift.distance.forward import SelectionPath
-from curvesift.report.general_plots import heat_map, spans_decades
+from curvesift.report.general_plots import FARTHEST, heat_map, spans_decades
 from curvesift.report.style import (
     BLUE,
     GREY,
@@ -211,7 +211,7 @@ def _dot_rows(ax: Axes, names: Sequence[str]) -> None:
 
 
 def _frame(ax: Axes, which: str, values: np.ndarray, name: str) -> None:
-    bounds = np.clip(np.percentile(values, (_TAIL, 100 - _TAIL)), -1e100, 1e100)
+    bounds = np.clip(np.percentile(values, (_TAIL, 100 - _TAIL)), -FARTHEST, FARTHEST)
     logarithmic = spans_decades(bounds)
     low, high = np.log(bounds) if logarithmic else bounds
     margin = 0.08 * (high - low) or 0.5 * abs(low) or 1

@@ -118,12 +118,16 @@ def rows_height(count: int, each: float = 0.17) -> float:
 
 def plain_log_ticks(axis: Axis) -> None:
     """Label a logarithmic axis as 0.1, 1, 10, once its limits are set. Powers of ten are slow to typeset."""
-    low, high = sorted(axis.get_view_interval())
+    low, high = axis.get_view_interval()
     decades = np.log10(high) - np.log10(low)
     steps = (1,) if decades > 2.5 else (1, 3) if decades > 1.5 else (1, 2, 5)
     axis.set_major_locator(LogLocator(subs=steps, numticks=7))
     axis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:g}"))
     axis.set_minor_locator(NullLocator())
+
+
+def power_of_ten(exponent: int) -> str:
+    return "10" + str(exponent).translate(str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹"))
 
 
 def segments(x: Any, y: Any, to_x: Any, to_y: Any) -> tuple[np.ndarray, np.ndarray]:

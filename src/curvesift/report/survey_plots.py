@@ -7,8 +7,8 @@ from matplotlib.ticker import FuncFormatter, NullLocator
 
 from curvesift.curves import LightCurves
 from curvesift.report.curve_plots import brightness_label
-from curvesift.report.general_plots import bars
-from curvesift.report.style import axes_or_new, band_styles, legend_above
+from curvesift.report.general_plots import bars, spans_decades
+from curvesift.report.style import axes_or_new, band_styles, legend_above, plain_log_ticks, power_of_ten
 
 
 def band_counts(table: pl.DataFrame, ax: Axes | None = None) -> Axes:
@@ -24,15 +24,20 @@ def brightness_ecdf(table: pl.DataFrame, curves: LightCurves, ax: Axes | None = 
     for (band,), part in table.group_by("band", maintain_order=True):
         colour, marker = styles[str(band)]
         (lines[str(band)],) = ax.step(
-            part["value"], part["share"], where="post", color=colour, marker=marker, markevery=30, ms=3
+            part["value"], part["share"], where="post", color=colour, marker=marker, markevery=60, ms=3
         )
-    if curves.photometry.kind == "flux":
+    values = table["value"].to_numpy()
+    typical = np.median(np.abs(values[table["share"].is_between(0.2, 0.8)]).tolist() or [0])
+    if curves.photometry.kind == "flux" and spans_decades(values):
+        ax.set_xscale("log")
+        plain_log_ticks(ax.xaxis)
+    elif curves.photometry.kind == "flux" and values.min() <= 0 and np.abs(values).max() > 100 * typical > 0:
         # Linear through the noise around zero, and logarithmic in the long tails.
-        middle = np.abs(table.filter(pl.col("share").is_between(0.2, 0.8))["value"].to_numpy())
-        typical = np.median(middle) if len(middle) else 0
-        ax.set_xscale("symlog", linthresh=10 ** np.ceil(np.log10(typical or 1)))
+        ax.set_xscale("symlog", linthresh=10 ** np.ceil(np.log10(typical)))
         ax.locator_params(axis="x", numticks=7)
         ax.xaxis.set(major_formatter=FuncFormatter(_short), minor_locator=NullLocator())
+    else:
+        ax.locator_params(axis="x", nbins=6)
     ax.set(
         xlabel=brightness_label(curves.photometry), ylabel="Share of points at or below", ylim=(-0.02, 1.02)
     )
@@ -40,11 +45,7 @@ def brightness_ecdf(table: pl.DataFrame, curves: LightCurves, ax: Axes | None = 
     return ax
 
 
-def _short(power_of_ten: float, _: int) -> str:
-    text = f"{power_of_ten:g}"
-    if power_of_ten and not 0.01 <= abs(power_of_ten) <= 1000:
-        exponent = str(round(np.log10(abs(power_of_ten)))).translate(
-            str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
-        )
-        text = f"{np.sign(power_of_ten) * 10:g}{exponent}"
-    return text.replace("-", "−")
+def _short(power: float, _: int) -> str:
+    if power and not 0.01 <= abs(power) <= 1000:
+        return ("−" if power < 0 else "") + power_of_ten(round(np.log10(abs(power))))
+    return f"{power:g}".replace("-", "−")
