@@ -27,7 +27,7 @@ STATISTIC_FEATURES = (
     Feature("skew", "", "Skewness, as asinh; positive when the star dips"),
     Feature("log_kurtosis", "dex", "Logarithm of the kurtosis; 0.48 for noise, 0.18 for a sinusoid"),
     Feature("tail_balance", "", "The faint 5% tail's reach less the bright one's, over their sum"),
-    Feature("quartile_balance", "", "The same for the quartiles"),
+    Feature("quartile_balance", "", "The faint quartile's reach less the bright one's, over their sum"),
     Feature("core_share", "", "Interquartile range over the range from the 5th to the 95th percentile"),
     Feature("memory", "", "Correlation of each magnitude with the next"),
     Feature("wander", "", "Range of the cumulative sum of standardised magnitudes"),

@@ -29,7 +29,9 @@ _OVERTONE_RATIOS = (0.69, 0.81)
 PERIOD_FEATURES = (
     Feature("period", "days", "The physical period: the orbit of a binary, the main mode of a pulsator"),
     Feature("log_period", "dex", "Logarithm of the period in days"),
-    Feature("log_wave_period", "dex", "The same for one rise and fall: half the orbit of a binary"),
+    Feature(
+        "log_wave_period", "dex", "Logarithm of the days in one rise and fall: half the orbit of a binary"
+    ),
     Feature("log_cycles", "dex", "Logarithm of the number of waves between the first point and the last"),
     Feature("peak_power", "", "Share of the variance that the best sinusoid removes"),
     Feature("significance", "dex", "log(1 − ln false-alarm probability): 0 for noise, above 1 if secure"),
@@ -57,7 +59,7 @@ def period_features(found: Solution) -> tuple[float, ...]:
 
 WAVE_FEATURES = (
     Feature("wave_amplitude", "mag", "Height of the fitted wave, from faintest to brightest"),
-    Feature("log_amplitude", "dex", "Logarithm of that height"),
+    Feature("log_amplitude", "dex", "Logarithm of the fitted wave's height"),
     *(Feature(f"A{k}", "mag", f"Amplitude of the wave's harmonic {k}") for k in (1, 2, 3)),
     *(Feature(f"R{k}1", "", f"Amplitude of harmonic {k} over the first, at most 3") for k in (2, 3, 4)),
     *(
@@ -115,8 +117,12 @@ DIAGRAM_FEATURES = (
         "bailey_position", "dex", "Logarithm of the period, moved along the RRab stars' line to no amplitude"
     ),
     Feature("log_rate", "dex", "Logarithm of the wave's height over its period"),
-    Feature("sharpness_excess", "", "even21 less what a contact binary of this amplitude would have"),
-    Feature("asymmetry_significance", "", "odd21 over its standard error, as asinh"),
+    Feature("sharpness_excess", "", "Sharpness of the minima, less a contact binary's at this amplitude"),
+    Feature(
+        "asymmetry_significance",
+        "",
+        "Significance of a quicker rise than fall: asinh of odd21 over its error",
+    ),
 )
 
 
@@ -172,8 +178,8 @@ def orbit_features(found: Solution, height: float) -> tuple[float, ...]:
 
 RESIDUAL_FEATURES = (
     Feature("residual_scatter", "mag", "Scatter about the fitted cycle"),
-    Feature("residual_share", "dex", "Logarithm of that scatter over the scatter about a constant"),
-    Feature("residual_excess", "dex", "Logarithm of that scatter over the stated errors"),
+    Feature("residual_share", "dex", "Logarithm of the scatter about the cycle over that about a constant"),
+    Feature("residual_excess", "dex", "Logarithm of the scatter about the cycle over the stated errors"),
     Feature("residual_memory", "", "Correlation of each residual with the next"),
     Feature("residual_skew", "", "Skewness of the residuals, as asinh; positive when they are dips"),
     Feature("red_share", "", "Share of the residual variance that neighbouring points have in common"),
@@ -188,7 +194,9 @@ RESIDUAL_FEATURES = (
     Feature(
         "modulation_strength", "dex", "Logarithm of the evidence for a cycle in the wave's height or phase"
     ),
-    Feature("log_modulation_period", "dex", "Logarithm of that cycle's length in days"),
+    Feature(
+        "log_modulation_period", "dex", "Logarithm of the days in one cycle of the wave's height or phase"
+    ),
     Feature("drift_strength", "dex", "Logarithm of the evidence for a slow change in the mean"),
 )
 
@@ -238,10 +246,10 @@ MODE_FEATURES = (
     Feature(
         "overtone_ratio", "", "Shorter over longer period, for the best partner in a ratio of 0.69 to 0.81"
     ),
-    Feature("overtone_amplitude", "", "That partner's amplitude over the wave's first harmonic, at most 3"),
-    Feature("overtone_strength", "dex", "Logarithm of the evidence for that partner"),
-    Feature("rrd_amplitude", "", "The same amplitude, for the ratios of double-mode RR Lyrae stars"),
-    Feature("rrd_strength", "dex", "Logarithm of the evidence for a partner in those ratios"),
+    Feature("overtone_amplitude", "", "Relative amplitude of a second mode in a ratio of 0.69 to 0.81"),
+    Feature("overtone_strength", "dex", "Logarithm of the evidence for a mode in a ratio of 0.69 to 0.81"),
+    Feature("rrd_amplitude", "", "Relative amplitude of a second mode at the ratio of RRd stars"),
+    Feature("rrd_strength", "dex", "Logarithm of the evidence for a second mode at the ratio of RRd stars"),
 )
 
 
