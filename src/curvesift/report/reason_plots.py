@@ -34,7 +34,7 @@ def feature_ranges(reasons: Sequence[Reason], ax: Axes | None = None) -> Axes:
     ax = axes_or_new(ax, 7, ROW_HEIGHT * len(reasons) + 0.6)
     for row, reason in enumerate(reasons):
         _ranges(ax, row, reason)
-        heading = f"{literal(reason.feature.name)} = {literal(reason.quantity)}"
+        heading = f"{literal(reason.feature.name)} = {literal(reason.quantity).replace('-', '−')}"
         ax.text(-0.02, row - 0.17, heading, ha="right", va="center", weight="bold", size="small")
         if reason.feature.meaning != reason.feature.name:
             lines = textwrap.wrap(reason.feature.meaning, _LINE_LETTERS, max_lines=2, placeholder=" …")
@@ -45,7 +45,7 @@ def feature_ranges(reasons: Sequence[Reason], ax: Axes | None = None) -> Axes:
     _rule_rows(ax, len(reasons))
     ax.set(xlim=(0, 1), xticks=(), xlabel="Typical range of each class")
     keys = [Line2D([], [], color=colour, linewidth=4) for colour in (BLUE, ORANGE)]
-    keys.append(Line2D([], [], color=INK, marker="|", markersize=8, markeredgewidth=1.4, linestyle=""))
+    keys.append(Line2D([], [], color=INK, marker="D", markersize=4, linestyle=""))
     if reasons:
         legend_above(
             ax, keys, [spoken(reasons[0].winner.name), spoken(reasons[0].runner_up.name), "this object"]
@@ -83,20 +83,15 @@ def _ranges(ax: Axes, row: int, reason: Reason) -> None:
     numbers = np.array([*(bound for side in sides for bound in (side.low, side.high)), reason.value])
     places = _MARGIN + (1 - 2 * _MARGIN) * _across(numbers, reason.feature.circular)
     for side, (left, right), y, colour in zip(
-        sides, places[:4].reshape(2, 2), (row - 0.16, row + 0.16), (BLUE, ORANGE), strict=True
+        sides, places[:4].reshape(2, 2), (row - 0.22, row + 0.22), (BLUE, ORANGE), strict=True
     ):
         if np.isnan(left):
             continue
         ax.plot((left, right), (y, y), color=colour, linewidth=4, solid_capstyle="projecting")
-        # A number steps aside for the object's mark, which would run through it.
-        value = places[-1]
-        left, right = (
-            value if left - 0.15 < value < left else left,
-            value if right < value < right + 0.15 else right,
-        )
         for x, bound, align in ((left - 0.02, side.low, "right"), (right + 0.02, side.high, "left")):
             ax.text(x, y, f"{bound:.3g}".replace("-", "−"), ha=align, va="center", size="x-small", color=GREY)
-    ax.plot(places[[-1, -1]], (row - 0.33, row + 0.33), color=INK, linewidth=1.4)
+    # Between the two ranges, where it cannot run through their numbers.
+    ax.plot(places[-1], row, "D", color=INK, markersize=4)
 
 
 def _across(numbers: np.ndarray, circular: bool) -> np.ndarray:
