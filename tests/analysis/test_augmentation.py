@@ -29,8 +29,16 @@ def test_copies_depend_on_the_object_and_seed_only(curves, faint):
     for like in (None, faint):
         together, alone = augment(curves, 3, like=like), augment(curves.take([7]), 3, like=like)
         assert len(alone.parents) and alone.curves.ids.to_list() == [curves.ids[7]] * len(alone.parents)
-        assert together.curves.take(np.flatnonzero(together.parents == 7)).to_frame().equals(alone.curves.to_frame())
-        assert not augment(curves.take([7]), 3, like=like, seed=1).curves.to_frame().equals(alone.curves.to_frame())
+        assert (
+            together.curves.take(np.flatnonzero(together.parents == 7))
+            .to_frame()
+            .equals(alone.curves.to_frame())
+        )
+        assert (
+            not augment(curves.take([7]), 3, like=like, seed=1)
+            .curves.to_frame()
+            .equals(alone.curves.to_frame())
+        )
 
 
 def test_copies_resemble_the_unlabelled_sample(curves, faint):
@@ -64,7 +72,9 @@ def test_galactic_and_unknown_hosts_stay_so_and_other_metadata_is_not_copied(cur
 
 
 def test_a_survey_of_detections_gets_copies_of_detections(curves):
-    magnitudes = replace(curves.keep_points(curves.detected & (curves.value > 0)), detected=None).as_magnitudes()
+    magnitudes = replace(
+        curves.keep_points(curves.detected & (curves.value > 0)), detected=None
+    ).as_magnitudes()
     copies = augment(magnitudes, 4).curves
     assert len(copies) > 100 and (copies.value / copies.error).min() >= 5
 

@@ -26,7 +26,9 @@ def test_copies_do_not_leak_into_their_parents_score(survey):
 
 
 def test_the_training_prior_counts_objects_not_copies(survey):
-    labels = survey.labels.with_columns(label=pl.Series(np.random.default_rng(1).permutation([*"a" * 60, *"b" * 15])))
+    labels = survey.labels.with_columns(
+        label=pl.Series(np.random.default_rng(1).permutation([*"a" * 60, *"b" * 15]))
+    )
     model = cs.train(survey.curves, labels, model="boosted", prior="training", copies=3)
     assert model.class_sizes == {"a": 60, "b": 15}
     assert 0.68 < model.classify(transients(60, seed=9, points=90).curves)["p_a"].mean() < 0.92

@@ -1,9 +1,9 @@
 import numpy as np
 import pytest
 
+from curvesift.curves import Photometry
 from curvesift.features.events import find_events, time_order
 from curvesift.io.building import from_arrays
-from curvesift.curves import Photometry
 
 RANDOM = np.random.default_rng(0)
 

@@ -18,7 +18,11 @@ def test_matches_the_dense_solution():
     surface = mean_surface(events, smoothed, colours, days)
     for index, scale in enumerate(smoothed.time_scale):
         rows = np.s_[events.offsets[index] : events.offsets[index + 1]]
-        points, flux, noise = (events.time[rows], events.colour[rows]), events.flux[rows], events.weight[rows] ** -2
+        points, flux, noise = (
+            (events.time[rows], events.colour[rows]),
+            events.flux[rows],
+            events.weight[rows] ** -2,
+        )
 
         def deviance(scale, points=points, flux=flux, noise=noise):
             matrix = covariance(*points, *points, scale) + np.diag(noise)

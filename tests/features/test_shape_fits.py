@@ -17,7 +17,13 @@ def bazin(time, amplitude, t0, rise, fall, baseline):
 
 
 def one_band(time, flux, error):
-    columns = (np.ones(len(time), int), time, np.full(len(time), "r"), flux, np.broadcast_to(error, len(time)))
+    columns = (
+        np.ones(len(time), int),
+        time,
+        np.full(len(time), "r"),
+        flux,
+        np.broadcast_to(error, len(time)),
+    )
     return from_arrays(*columns, photometry=Photometry("flux", 27.5, True))
 
 

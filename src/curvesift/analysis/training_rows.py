@@ -47,7 +47,7 @@ def with_copies(data: Labelled, like: LightCurves | None, copies: int | None, tr
     if trees and "redshift" in data.inputs.metadata and "redshift" in feature_set(name).metadata:
         # Trees that never met an unknown redshift would take it for a galactic one.
         for curves, parents, _ in parts.copy():
-            chosen = np.arange(0, len(curves), _HOST_HIDDEN_EVERY)
+            chosen = np.argsort(examples.codes[parents], kind="stable")[::_HOST_HIDDEN_EVERY]
             hidden = without_hosts(curves.take(chosen))
             parts.append((hidden, parents[chosen], data.inputs.measure(hidden)))
 

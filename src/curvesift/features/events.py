@@ -99,6 +99,8 @@ def time_order(time: np.ndarray) -> np.ndarray:
     first, last = np.inf, -np.inf
     for i in range(count):
         first, last = min(first, time[i]), max(last, time[i])
+    if not last - first < np.inf:
+        return sort_with_order(time)[1]
     rate, starts, fullest = 2 * count / (last - first + 1), np.zeros(2 * count + 2, np.int64), 0
     for i in range(count):
         starts[np.uint64((time[i] - first) * rate + 1)] += 1
@@ -109,9 +111,9 @@ def time_order(time: np.ndarray) -> np.ndarray:
         return sort_with_order(time)[1]
     order = np.empty(count, np.int64)
     for i in range(count):
-        k = np.uint64(np.uint64((time[i] - first) * rate + 1) - np.uint64(1))
-        order[np.uint64(starts[k])] = i
-        starts[k] += 1
+        place = np.uint64((time[i] - first) * rate + 1) - np.uint64(1)
+        order[np.uint64(starts[place])] = i
+        starts[place] += 1
     for i in range(1, count):
         row, slot = order[i], i
         while slot > 0 and time[np.uint64(order[np.uint64(slot - 1)])] > time[np.uint64(row)]:

@@ -13,7 +13,9 @@ FEATURES = [
     Feature("absolute_red", "mag", "Absolute magnitude of the red peak"),
     Feature("absolute_dereddened", "mag", "Absolute blue magnitude without our galaxy's dust"),
     Feature("absolute_by_colour", "mag", "Absolute blue magnitude less three times the colour"),
-    Feature("absolute_by_width", "mag", "Absolute blue magnitude corrected for colour and width, as for SN Ia"),
+    Feature(
+        "absolute_by_width", "mag", "Absolute blue magnitude corrected for colour and width, as for SN Ia"
+    ),
     Feature("absolute_per_width", "mag", "Absolute red magnitude of the peak flux divided by its width"),
     Feature("absolute_energy", "mag", "Absolute red magnitude of the peak flux times its width"),
     Feature("absolute_after30", "mag", "Absolute red magnitude 30 days after peak"),
@@ -40,10 +42,11 @@ def peak_columns(profile: np.ndarray, known: dict[str, np.ndarray], stretch: np.
     # Redshift narrows a band in the rest frame, which is all of the K-correction that is left.
     best = known["best_absolute_mag"] + 2.5 * np.log10(stretch)
     blue, red = best - 2.5 * np.log10(blue_flux), best - 2.5 * np.log10(red_flux)
-    clear_red = red - _RED_EXTINCTION * known["mwebv"].clip(0)
-    clear_red = np.where(np.isnan(clear_red), red, clear_red)
+    clear_red = red - _RED_EXTINCTION * np.nan_to_num(known["mwebv"])
     blue_width, red_width = (2.5 * np.log10(shape[f"width_{c}"] / _USUAL_WIDTH) for c in ("blue", "red"))
-    faded = {days: -np.log10(np.maximum(shape[f"level_after{days}_red"], _FAINTEST_LEVEL)) for days in (15, 30, 60)}
+    faded = {
+        days: -np.log10(np.maximum(shape[f"level_after{days}_red"], _FAINTEST_LEVEL)) for days in (15, 30, 60)
+    }
     colour = shape["colour_blue_red_peak"]
     return [
         day,

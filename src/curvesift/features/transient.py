@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from curvesift.curves import DEFAULT_ZERO_POINT, LightCurves
-from curvesift.features import recurrence, significance
+from curvesift.features import peaks, recurrence, significance
 from curvesift.features.bazin import fit_bazin
 from curvesift.features.cosmology import distance_modulus, host_distance_modulus
 from curvesift.features.definition import Feature, FeatureSet, FeatureSettings, per_band
@@ -72,18 +72,6 @@ _SMOOTH_FEATURES = [
     Feature("gp_time_scale", "d", "Time scale of the Gaussian process"),
     Feature("gp_deviance", "", "−2 ln(likelihood) per point of the Gaussian process"),
 ]
-_PEAK_FEATURES = [
-    Feature("peak_offset", "d", "Time from the best point to the blue peak"),
-    Feature("peak_mag", "mag", "Magnitude of the red peak"),
-    Feature("absolute_blue", "mag", "Absolute magnitude of the blue peak"),
-    Feature("absolute_red", "mag", "Absolute magnitude of the red peak"),
-    Feature("absolute_dereddened", "mag", "Absolute blue magnitude without our galaxy's dust"),
-    Feature("absolute_by_colour", "mag", "Absolute blue magnitude less three times the colour"),
-    Feature(
-        "absolute_by_width", "mag", "Absolute blue magnitude corrected for colour and width, as for SN Ia"
-    ),
-    Feature("width_observed", "d", "Observed time above half the red peak"),
-]
 _BAND_FEATURES = [
     *significance.BAND_FEATURES,
     Feature("fit_excess", "", "Share by which the flux lies above the shape fit"),
@@ -92,8 +80,6 @@ _BAND_FEATURES = [
     Feature("bazin_chi2", "", "Reduced χ² of a Bazin fit; NaN without a 5σ point"),
 ]
 _MODELS = {"gp": "Gaussian process", "fit": "shape fit"}
-# Extinction in the blue channel per unit of E(B−V).
-_BLUE_EXTINCTION = 3.6
 # A period is sought only in a signal that is this many days wide and goes on far from the best point.
 _LASTING_DAYS, _LASTING_POWER = 80.0, 2.0
 
@@ -122,7 +108,7 @@ def fitted_shape(curve: LightCurves, times: np.ndarray) -> np.ndarray:
 
 
 def _model_features(prefix: str) -> list[Feature]:
-    features = [*_PEAK_FEATURES, *describe_profile()]
+    features = [*peaks.FEATURES, *describe_profile()]
     return [Feature(f"{prefix}_{f.name}", f.unit, f"{f.meaning} ({_MODELS[prefix]})") for f in features]
 
 
@@ -177,8 +163,8 @@ def _compute(curves: LightCurves, settings: FeatureSettings) -> np.ndarray:
     }
     for prefix, surface in surfaces.items():
         profile = measure_profiles(surface, colours, stretch)
-        peaks = _peak_columns(profile, best_mag, modulus, stretch, mwebv)
-        columns |= _named(_model_features(prefix), np.column_stack([*peaks, profile[:, LEADING:]]))
+        derived = peaks.peak_columns(profile, columns, stretch)
+        columns |= _named(_model_features(prefix), np.column_stack([*derived, profile[:, LEADING:]]))
 
     bands = np.dstack([by_band, fits.band_excess, *_bazin_columns(curves, stretch)])
     columns |= _named(
@@ -229,28 +215,6 @@ def _joint_columns(fits: JointFits, events: Events, stretch: np.ndarray) -> Colu
         "fit_unexplained": dropped_chi2 / null_chi2,
         "fit_drop_gain": (plain_chi2 - dropped_chi2) * points / dropped_chi2,
     }
-
-
-def _peak_columns(
-    profile: np.ndarray, best_mag: np.ndarray, modulus: np.ndarray, stretch: np.ndarray, mwebv: np.ndarray
-) -> list[np.ndarray]:
-    """The values of `_PEAK_FEATURES`."""
-    day, blue_flux, red_flux = profile[:, :LEADING].T
-    shape = _named(describe_profile(), profile[:, LEADING:])
-    blue, red = best_mag - 2.5 * np.log10(blue_flux), best_mag - 2.5 * np.log10(red_flux)
-    # Redshift narrows a band in the rest frame, which is all of the K-correction that is left.
-    to_absolute = 2.5 * np.log10(stretch) - modulus
-    absolute = blue + to_absolute
-    return [
-        day,
-        red,
-        absolute,
-        red + to_absolute,
-        absolute - _BLUE_EXTINCTION * mwebv,
-        absolute - 3 * (blue - red),
-        absolute - 2 * (blue - red) + 2.5 * np.log10(shape["width_blue"] / 20),
-        shape["width_red"] * stretch,
-    ]
 
 
 def _bazin_columns(curves: LightCurves, stretch: np.ndarray) -> list[np.ndarray]:

@@ -29,7 +29,7 @@ PARAMETERS = {
 _TRIAL_RATE = 0.3
 # The rounds of patience are kept: the loss turns upwards through overconfidence, which calibration mends,
 # while the classes are still being told apart better.
-_PATIENCE, _LEAST_GAIN = 10, 3e-4
+_PATIENCE, _LEAST_GAIN = 20, 3e-4
 _ROUNDS_UNCHECKED = 50
 # The least number of features offered at a split, so that a narrow table is not sampled down to one.
 _FEWEST_OFFERED = 8
