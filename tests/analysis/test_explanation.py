@@ -42,8 +42,9 @@ def test_boosted_evidence_is_the_log_odds_less_a_constant(star_model, stars):
     assert len(rests) < 12
 
 
-def test_boosted_ranges_are_the_classes_percentiles(star_model, stars, table):
-    found = cs.explain(star_model, stars.curves, stars.curves.ids[0])
+@pytest.mark.parametrize("kind", ["distance", "centroid", "boosted"])
+def test_ranges_are_the_whole_classes_percentiles(models, star_model, stars, table, kind):
+    found = cs.explain(models.get(kind, star_model), table, stars.curves.ids[0])
     reason = next(reason for reason in found.reasons if reason.feature.name == "Multiband_period")
     periods = table["Multiband_period"].filter(stars.labels["label"] == reason.winner.name)
     np.testing.assert_allclose(

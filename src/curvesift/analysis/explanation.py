@@ -23,6 +23,8 @@ from curvesift.models.trees import BoostedTrees
 if TYPE_CHECKING:
     from curvesift.analysis.portrait import Portrait
 
+_NEGLIGIBLE = 1e-3
+
 
 @dataclass(frozen=True)
 class Side:
@@ -31,7 +33,7 @@ class Side:
     Attributes
     ----------
     low, high
-        The class's typical range. For an angle, `low > high` means that it passes through zero.
+        The class's 16th and 84th percentiles. For an angle, `low > high` means that it passes through zero.
     share
         The feature's part of the distance to the class; for boosted trees, XGBoost's contribution to the
         class's margin.
@@ -131,7 +133,8 @@ class ObjectExplanation(Displayed):
     def deciding(self, count: int = 8) -> list[Reason]:
         """The strongest reasons. A missing value is one only for trees, which branch on it."""
         trees = isinstance(self.model.classifier.predictor, BoostedTrees)
-        return [r for r in self.reasons if r.evidence and (trees or not np.isnan(r.value))][:count]
+        known = [reason for reason in self.reasons if trees or not np.isnan(reason.value)]
+        return [one for one in known if abs(one.evidence) > _NEGLIGIBLE * abs(known[0].evidence)][:count]
 
     def table(self) -> pl.DataFrame:
         """A row for each reason."""
@@ -216,15 +219,14 @@ def _reasons(model: Model, row: np.ndarray, probabilities: np.ndarray) -> list[R
     if isinstance(predictor, BoostedTrees):
         contributions = predictor.contributions(row)
         pair = leading_pair(probabilities, -contributions.sum(axis=1))
-        unknown = np.full((2, len(row)), np.nan)
-        ranges = [unknown if model.typical is None else model.typical[code] for code in pair]
         shares = [contributions[code, :-1] for code in pair]
         evidence = predictor.sharpness * (shares[0] - shares[1])
     else:
         pair = leading_pair(probabilities, predictor.distances(row[None])[0])
         found = predictor.explain(row, pair)
-        ranges = [np.array([account.low, account.high]) for account in (found.winner, found.runner_up)]
         shares, evidence = [found.winner.shares, found.runner_up.shares], found.evidence
+    # A whole class's range, and not its nearest prototype's, which may stand for a single odd member.
+    ranges = np.full((2, 2, len(row)), np.nan) if model.typical is None else model.typical[list(pair)]
     winners, runners_up = (
         [Side(model.classes[code], *numbers) for numbers in np.vstack([bounds, share]).T.tolist()]
         for code, bounds, share in zip(pair, ranges, shares, strict=True)
