@@ -37,7 +37,7 @@ def test_concurrent_threads_get_the_same_classes(stars, star_model):
 
 @pytest.mark.skipif(sys.platform != "linux", reason="only Linux forks by default")
 @pytest.mark.filterwarnings("ignore:.*fork")
-def test_a_forked_child_reads_extracts_and_classifies(stars, star_model, tmp_path):
+def test_a_forked_child_reads_trains_and_classifies(stars, star_model, tmp_path):
     write_curves(stars.curves, tmp_path / "stars.csv")
     star_model.save(tmp_path / "model")
 
@@ -45,6 +45,8 @@ def test_a_forked_child_reads_extracts_and_classifies(stars, star_model, tmp_pat
         curves = cs.read(tmp_path / "stars.csv")
         return (
             cs.load(tmp_path / "model").classify(curves)["class"].to_list(),
+            cs.train(curves, stars.labels, features="alerce", model="boosted").scores,
+            cs.explain(star_model, curves, curves.ids[0]).verdict,
             cs.find_periods(curves)["period"].to_list(),
             cs.extract(curves.slice(0, 5), "variable").shape,
             cs.extract(transients(5).curves, "transient").shape,

@@ -6,6 +6,7 @@ import sys
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from itertools import pairwise
 from typing import TypeVar
 
@@ -16,6 +17,7 @@ Result = TypeVar("Result")
 
 _LIBRARY_VARIABLES = ("POLARS_MAX_THREADS", "OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS")
 _PREFIX = "curvesift"
+_FIRST_PROCESS = os.getpid()
 
 
 def set_threads(count: int) -> None:
@@ -36,6 +38,15 @@ def thread_count() -> int:
     if chosen := os.environ.get("CURVESIFT_THREADS"):
         return int(chosen)
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+@contextmanager
+def openmp_threads() -> Iterator[None]:
+    """Run XGBoost on our number of threads: on one in a forked child, where more would wait for ever."""
+    from threadpoolctl import threadpool_limits
+
+    with threadpool_limits(thread_count() if os.getpid() == _FIRST_PROCESS else 1, "openmp"):
+        yield
 
 
 @functools.cache

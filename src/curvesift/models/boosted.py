@@ -11,7 +11,7 @@ import xgboost
 from curvesift.distance.calibration import fit_sharpness
 from curvesift.models.folds import stratified_folds
 from curvesift.models.trees import BoostedTrees, single_precision
-from curvesift.threads import thread_count
+from curvesift.threads import openmp_threads
 
 PARAMETERS = {
     "rounds": 300,
@@ -41,6 +41,7 @@ class _Trial(NamedTuple):
     parameters: dict[str, Any]
 
 
+@openmp_threads()
 def fit_boosted(
     X: np.ndarray,
     codes: np.ndarray,
@@ -60,7 +61,7 @@ def fit_boosted(
     classes = int(codes.max()) + 1
 
     def matrix(chosen: Any, reference: Any = None) -> xgboost.DMatrix:
-        options = {"max_bin": settings[0]["max_bin"], "nthread": thread_count(), "ref": reference}
+        options = {"max_bin": settings[0]["max_bin"], "ref": reference}
         return xgboost.QuantileDMatrix(rows[chosen], codes[chosen], weight=weights[chosen], **options)
 
     def tried(parameters: dict[str, Any]) -> _Trial:
@@ -96,7 +97,7 @@ def _for_width(parameters: dict[str, Any], features: int) -> dict[str, Any]:
 def _boost(
     parameters: dict[str, Any], classes: int, matrix: xgboost.DMatrix, **options: Any
 ) -> xgboost.Booster:
-    settings = parameters | {"objective": "multi:softprob", "num_class": classes, "nthread": thread_count()}
+    settings = parameters | {"objective": "multi:softprob", "num_class": classes}
     rounds = settings.pop("rounds")
     return xgboost.train(settings, matrix, rounds, verbose_eval=False, **options)
 

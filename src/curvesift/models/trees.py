@@ -7,7 +7,7 @@ import numpy as np
 
 from curvesift.compiled import kernel
 from curvesift.distance.calibration import softmax
-from curvesift.threads import over_ranges
+from curvesift.threads import openmp_threads, over_ranges
 
 _BLOCK = 64
 _LARGEST = float(np.finfo(np.float32).max)
@@ -74,9 +74,10 @@ class BoostedTrees:
         """
         import xgboost
 
-        booster = xgboost.Booster(model_file=bytearray(self.booster))
-        matrix = xgboost.DMatrix(single_precision(row[None]))
-        return booster.predict(matrix, pred_contribs=True)[0].astype(np.float64)
+        with openmp_threads():
+            booster = xgboost.Booster(model_file=bytearray(self.booster))
+            matrix = xgboost.DMatrix(single_precision(row[None]))
+            return booster.predict(matrix, pred_contribs=True)[0].astype(np.float64)
 
 
 def single_precision(X: np.ndarray) -> np.ndarray:
