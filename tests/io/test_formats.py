@@ -11,6 +11,7 @@ from astropy.io import fits
 from astropy.table import Table
 
 import curvesift as cs
+from curvesift.io.joining import match_stars
 from curvesift.io.writing import write_curves
 
 # Objects, rows before cleaning, and bands.
@@ -133,6 +134,10 @@ def test_irsa_in_any_container_joins_bands_but_not_neighbours(kind, tmp_path):
     assert curves.metadata["original_ids"].to_list() == ["686103400067717 686203400067718", "686103400067719"]
     assert (curves.time.tolist(), curves.dropped) == ([58000, 58001, 58002], {"bad quality flag": 1})
     assert len(cs.read(tmp_path / "answer", columns={"object_id": "oid"})) == 3
+
+
+def test_a_label_may_name_any_of_a_stars_ids():
+    assert match_stars(cs.read(IRSA), pl.Series([5, 686203400067718])).tolist() == [1, -1]
 
 
 def test_an_alert_is_signed_difference_flux_whose_reference_can_be_added_back(saved):

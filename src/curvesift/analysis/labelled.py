@@ -12,6 +12,7 @@ from curvesift.curves import LightCurves
 from curvesift.errors import InputError
 from curvesift.features.definition import FeatureSettings
 from curvesift.features.sets import default_set
+from curvesift.io.joining import match_stars
 from curvesift.io.labels import read_labels
 from curvesift.io.matching import match
 from curvesift.models.fitting import Examples
@@ -69,7 +70,8 @@ def labelled(source: Any, labels: Any, features: str | None, settings: FeatureSe
 def with_labels(source: Source, labels: pl.DataFrame) -> tuple[Source, pl.DataFrame]:
     """The objects that have a label, and their rows of `labels`, both in the order of the ids."""
     ids = ids_of(source)
-    rows = match(ids, labels["object_id"])
+    wanted = labels["object_id"]
+    rows = match_stars(source, wanted) if isinstance(source, LightCurves) else match(ids, wanted)
     found = np.flatnonzero(rows >= 0)
     if not len(found):
         raise InputError(

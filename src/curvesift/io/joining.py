@@ -5,7 +5,9 @@ from dataclasses import replace
 
 import numpy as np
 import polars as pl
+import pyarrow.compute as pc
 
+from curvesift.curves import LightCurves
 from curvesift.io.building import per_object
 from curvesift.io.columns import ORIGINAL_IDS
 from curvesift.io.matching import distinct, gather, match
@@ -78,3 +80,16 @@ def joined(pieces: Sequence[Points]) -> Sequence[Points]:
         return pieces
     stars = stars_of(positions_of(pieces))
     return [renamed(piece, stars) for piece in pieces]
+
+
+def match_stars(curves: LightCurves, other_ids: pl.Series) -> np.ndarray:
+    """As `match`, but a joined star that is not found by its own id is looked for by its original ones."""
+    rows = match(curves.ids, other_ids)
+    if ORIGINAL_IDS in curves.metadata and (rows < 0).any():
+        originals = pc.split_pattern(curves.metadata[ORIGINAL_IDS].to_arrow(), " ")
+        found = match(pl.Series(pc.list_flatten(originals)), other_ids)
+        stars = pl.Series(pc.list_parent_indices(originals)).to_numpy()
+        wanted = (found >= 0) & (rows[stars] < 0)
+        lost, first = np.unique(stars[wanted], return_index=True)
+        rows[lost] = found[wanted][first]
+    return rows

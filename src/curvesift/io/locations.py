@@ -23,7 +23,7 @@ _FORMAT_SUFFIX = re.compile(
 # Every other file of a folder is read.
 _NOT_DATA = re.compile(
     r"[._].*|(readme|licen[cs]e|md5sum|checksum).*|.*(~|\.(md|rst|pdf|png|jpe?g|svg|html|py|ipynb|sh|log"
-    r"|md5|sha256|list|readme|ignore|ya?ml|toml|curvesift|crc)|_spec\.fits(\.gz)?)",
+    r"|md5|sha256|list|readme|ignore|ya?ml|toml|curvesift|crc|properties)|_spec\.fits(\.gz)?)",
     re.IGNORECASE,
 )
 _HATS_PROPERTIES = ("hats.properties", "properties")
@@ -147,6 +147,7 @@ def _folder(folder: str) -> Iterator[File]:
     wanted = tuple(
         f"{root}dataset/Norder=" for root, text in catalogues.items() if not auxiliary.search(text)
     )
+    roots = tuple(catalogues)
     for name, info in names.items():
-        if name.startswith(wanted) if catalogues else is_data(name):
+        if name.startswith(wanted) if name.startswith(roots) else is_data(name):
             yield File(f"{folder}/{name}", info.size, info.mtime_ns)
