@@ -36,12 +36,14 @@ def run():
         yield differing("rows shuffled over 30 files", folder / "shuffled")
 
         small, chance = (*line, *SMALL, "-o", f"{folder}/killed/"), random.Random(0)
-        kills = sum(
-            _stopped(small, folder / "killed", chance, signal.SIGKILL) is not None for _ in range(KILLS)
-        )
+        stages = []
+        for _ in range(KILLS):
+            if _stopped(small, folder / "killed", chance, signal.SIGKILL) is not None:
+                stages.append(any(folder.glob("killed/part-*")))
         waited = _stopped(small, folder / "killed", chance, signal.SIGINT)
         command(*small)
-        yield differing("killed at random and resumed", folder / "killed", f", after {kills} kills")
+        note = f", after {len(stages)} kills, {sum(stages)} of them while classifying"
+        yield differing("killed at random and resumed", folder / "killed", note)
         yield Figure("Seconds from Ctrl-C to exit", waited or float("nan"))
 
         with cluster(folder) as (address, workers):
@@ -59,7 +61,7 @@ def _stopped(line, output, chance, how):
     def finished():
         return len(list(output.glob(".work/*/*.json")))
 
-    process, goal = start("curvesift", *line), finished() + chance.randint(1, 8)
+    process, goal = start("curvesift", *line), finished() + chance.randint(1, 14)
     while finished() < goal and process.poll() is None:
         time.sleep(0.005)
     time.sleep(chance.uniform(0, 0.05))

@@ -18,6 +18,8 @@ from curvesift.batch.store import Store
 Range = tuple[Any, Any]
 
 _SAMPLES_PER_CHUNK = 512
+# Enough to keep a few workers evenly busy, and to lose little at an interruption.
+_FEWEST_CHUNKS = 24
 _SKETCH = 1024
 
 
@@ -82,12 +84,13 @@ def read_range(store: Store, table: Sorted, bounds: Range = (None, None)) -> pl.
     return pl.DataFrame(rows) if len(rows) else None
 
 
-def ranges_of(tables: Sequence[Sorted], chunk_rows: int) -> list[Range]:
-    """Ranges that cover every id, of about `chunk_rows` rows each; no object is cut."""
+def ranges_of(tables: Sequence[Sorted], most_rows: int) -> list[Range]:
+    """Ranges that cover every id, of up to about `most_rows` rows each; no object is cut."""
     ids = pl.Series([sample for table in tables for sample in table["samples"]])
     steps = np.repeat([table["step"] for table in tables], [len(table["samples"]) for table in tables])
     order = ids.arg_sort()
     rows = np.cumsum(steps[order.to_numpy()])
+    chunk_rows = min(most_rows, max(rows[-1] // _FEWEST_CHUNKS, most_rows // 16))
     cuts = np.searchsorted(rows, np.arange(chunk_rows, rows[-1], chunk_rows))
     return list(pairwise([None, *ids.gather(order).gather(cuts).unique(maintain_order=True), None]))
 
