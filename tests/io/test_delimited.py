@@ -122,6 +122,10 @@ def test_both_parsers_agree_on_a_large_table(large, saved, assert_same, name, ta
     assert_same(cs.read(saved(gzip.compress(data, 1) if name.endswith("gz") else data, name)), cs.read(frame))
 
 
+def test_a_quote_far_down_a_large_table_is_still_a_quote(large, saved):
+    assert cs.read(saved(large[1] + '"a b",1,0,1,1\n')).ids[-1] == "a b"
+
+
 def test_a_large_table_that_is_cut_off_is_refused(large, saved):
     for content, name in [
         (large[1][:-10], "cut.csv"),

@@ -47,13 +47,19 @@ def parse_tidy(source: bytes | str, layout: Layout) -> pa.Table | None:
     skip = layout.preamble.count(b"\n") if isinstance(source, str) else 0
     with suppress(pl.exceptions.PolarsError, OSError):
         frame = pl.read_csv(
-            source, has_header=False, separator=layout.separator, schema=schema, skip_lines=skip, glob=False
+            source,
+            has_header=False,
+            separator=layout.separator,
+            schema=schema,
+            skip_lines=skip,
+            quote_char='"' if layout.quoted else None,
+            glob=False,
         )
-        # In ASCII, "#" and "'" come before every letter, digit and sign.
-        marked = any(str(column.min() or "(") < "(" for column in frame if column.dtype == pl.String)
+        # In ASCII, a space, both quotes and "#" come before every letter, digit and sign.
+        marked = any((least.item() or "(") < "(" for least in frame.select(pl.col(pl.String).min()))
         # Polars fills a row that is cut short with nulls.
         if len(frame) and not marked and not frame.to_series(-1).null_count():
-            return pa.table(frame).rename_columns(layout.names)
+            return pa.table(frame.rechunk()).rename_columns(layout.names)
     return None
 
 

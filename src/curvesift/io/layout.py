@@ -39,6 +39,7 @@ class Layout:
     preamble: bytes
     headed: bool
     decimal_comma: bool
+    quoted: bool
     numeric: frozenset[str]
     coded: frozenset[str]
 
@@ -101,14 +102,10 @@ def layout_of(head: bytes) -> Layout:
     coded = {n for n in names if key(n) in _CODED and set(columns[n]) <= set("0123456789")}
     preamble = b"".join(raw[:first]) or (codecs.BOM_UTF8 if head.startswith(codecs.BOM_UTF8) else b"")
     commas = _has_decimal_commas([cell for row in cells for cell in row], best.separator)
+    quoted = any('"' in lines[number] for number in sample)
+    headed = best.header is not None
     return Layout(
-        tuple(names),
-        best.separator,
-        preamble,
-        best.header is not None,
-        commas,
-        frozenset(numeric),
-        frozenset(coded),
+        tuple(names), best.separator, preamble, headed, commas, quoted, frozenset(numeric), frozenset(coded)
     )
 
 
