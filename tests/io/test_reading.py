@@ -232,7 +232,7 @@ def test_reading_works_in_a_child_forked_after_polars_was_used(stars, tmp_path):
 def test_reading_a_plain_table_imports_no_heavy_library(stars, tmp_path):
     paths = [str(tmp_path / name) for name in ("a.csv", "a.parquet")]
     for path in paths:
-        write_curves(stars.curves, path)
+        write_curves(stars.curves.take([*range(60)] * 4), path)
     script = "import sys, curvesift; curvesift.read(sys.argv[1:]); print(*sys.modules)"
     loaded = subprocess.run(
         [sys.executable, "-c", script, *paths], capture_output=True, text=True, check=True

@@ -59,7 +59,7 @@ def parse_tidy(source: bytes | str, layout: Layout) -> pa.Table | None:
         marked = any((least.item() or "(") < "(" for least in frame.select(pl.col(pl.String).min()))
         # Polars fills a row that is cut short with nulls.
         if len(frame) and not marked and not frame.to_series(-1).null_count():
-            return pa.table(frame.rechunk()).rename_columns(layout.names)
+            return pa.RecordBatchReader.from_stream(frame.rechunk()).read_all().rename_columns(layout.names)
     return None
 
 

@@ -7,7 +7,7 @@ from collections import Counter
 from dataclasses import dataclass
 
 from curvesift.errors import InputError
-from curvesift.io.columns import KNOWN, ROLES, key
+from curvesift.io.columns import KNOWN, METADATA, ROLES, key
 
 HEAD_BYTES = 1 << 18
 _SAMPLE_ROWS = 20
@@ -15,7 +15,9 @@ _TITLE_ROWS = 100
 _NUMBER = re.compile(r"[-+]?(\d+[.,]?\d*|[.,]\d+)([eE][-+]?\d+)?")
 _THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2},\d{3}")
 _MEASURED = frozenset(
-    " ".join(ROLES[role] for role in ("time", "mag", "mag_err", "flux", "flux_err")).split()
+    " ".join(
+        [*(ROLES[role] for role in ("time", "mag", "mag_err", "flux", "flux_err")), *METADATA.values()]
+    ).split()
 )
 _CODED = frozenset(f"{ROLES['band']} {ROLES['detected']}".split())
 
