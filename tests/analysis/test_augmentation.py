@@ -62,13 +62,13 @@ def test_a_copy_is_the_same_event_further_away(curves, faint):
     assert_allclose((copies["joint_fall"] / parents["joint_fall"]).median(), 1, atol=0.07)
 
 
-def test_galactic_and_unknown_hosts_stay_so_and_other_metadata_is_not_copied(curves):
+def test_galactic_and_unknown_hosts_stay_so_and_other_metadata_is_copied(curves):
     metadata = {"redshift": pl.Series([0.0, None, 0.2]), "redshift_err": pl.Series([0.0, None, 0.03])}
     made = augment(replace(curves.slice(0, 3), metadata=metadata | {"ra": pl.Series([1.0, 2, 3])}), 20)
     redshift = made.curves.metadata_values("redshift")
     assert (redshift[made.parents == 0] == 0).all() and np.isnan(redshift[made.parents == 1]).all()
     assert (redshift[made.parents == 2] > 0).all() and redshift[made.parents == 2].std() > 0.01
-    assert np.isnan(made.curves.metadata_values("ra")).all()
+    assert (made.curves.metadata_values("ra") == made.parents + 1).all()
 
 
 def test_a_survey_of_detections_gets_copies_of_detections(curves):

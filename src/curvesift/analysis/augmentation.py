@@ -65,8 +65,8 @@ def augment(
         How many to make of each, or of each in turn. A copy too faint to be detected is tried again
         and in the end left out, so a faint parent may get fewer.
     like
-        Unlabelled curves. Each copy takes the noise, number of points, signal-to-noise and, if there is
-        metadata, redshift error of one of them. Without it, copies differ mildly from their parents.
+        Unlabelled curves. Each copy takes the noise, number of points and signal-to-noise of one of them,
+        and their metadata sets a floor on its redshift error. Without it, copies differ only mildly.
     seed
         An object's copies depend on this, its id and `like`, and not on the other objects.
     """
@@ -154,24 +154,25 @@ class _Parent:
             model = self._model(stretch)
             flux = factor * (model + self.residual)
             keep &= self._covered(stretch) | (factor * np.abs(model) < error)
-        detected = self._flags(np.abs(flux) / error, seen, random)
+        snr = np.abs(flux) / error
         flux = flux + error * np.sqrt(1 - (inherited / error) ** 2) * random.standard_normal(len(flux))
         if curve.detected is None:
             detected = np.abs(flux) >= seen.detection_snr * error
+        else:
+            detected = self._flags(curve.detected, snr, seen, random)
         keep &= flux >= seen.lowest_snr * error
         return _Copy(self.band[keep], curve.time[keep], flux[keep], error[keep], detected[keep], host)
 
     def _in_gap(self, random: np.random.Generator) -> np.ndarray:
         """The points lost to a season that starts late or ends early."""
-        days = random.choice((-1, 1)) * (self.curve.time - self.anchor) - random.normal(
-            _GAP_EDGE_DAYS / 2, _GAP_EDGE_DAYS
-        )
+        edge = random.normal(_GAP_EDGE_DAYS / 2, _GAP_EDGE_DAYS)
+        days = random.choice((-1, 1)) * (self.curve.time - self.anchor) - edge
         return (days > 0) & (days < _GAP_DAYS * random.random()) & (random.random() < _GAP_CHANCE)
 
     def _moved(
         self, dimming: float, seen: Conditions, random: np.random.Generator
     ) -> tuple[float, float, tuple[float, ...]]:
-        """The dimming that is possible, the stretch that comes with it, and the host as it is then measured."""
+        """The dimming that is possible, the stretch that comes with it, and the host as then measured."""
         redshift, error, modulus, mwebv = self.host
         mwebv *= random.lognormal(0, 0.2)
         if not redshift > 0:
@@ -186,22 +187,21 @@ class _Parent:
         dimming = np.interp(moved, _REDSHIFTS, _FADING) - fading
         return dimming, (1 + moved) / (1 + redshift), (measured, stated, modulus + after - before, mwebv)
 
-    def _flags(self, snr: np.ndarray, seen: Conditions, random: np.random.Generator) -> np.ndarray:
+    def _flags(
+        self, flags: np.ndarray, snr: np.ndarray, seen: Conditions, random: np.random.Generator
+    ) -> np.ndarray:
         """Detections at these signal-to-noise ratios, changing as few of the parent's flags as may be."""
-        if self.curve.detected is None:
-            return snr > np.inf
         before = self.own.detection_chance(self.snr)
         draw = random.random(len(snr))
-        luck = np.where(self.curve.detected, draw * before, before + draw * (1 - before))
-        return (luck < seen.detection_chance(snr)) | (self.curve.detected & (snr >= self.snr))
+        luck = np.where(flags, draw * before, before + draw * (1 - before))
+        return (luck < seen.detection_chance(snr)) | (flags & (snr >= self.snr))
 
 
 def _assembled(curves: LightCurves, made: Sequence[_Copy], parents: np.ndarray) -> LightCurves:
     if not made:
         return curves.take([])
     band, time, flux, error, detected, hosts = zip(*made, strict=True)
-    # Other metadata would no longer be true of a copy, or would only tell whose copy it is.
-    metadata = {name: pl.Series(np.full(len(made), np.nan)) for name in curves.metadata}
+    metadata = {name: column.gather(parents) for name, column in curves.metadata.items()}
     metadata |= {
         name: pl.Series(values)
         for name, values in zip(HOST_COLUMNS, np.array(hosts).T, strict=True)

@@ -12,6 +12,8 @@ from curvesift.features.events import DETECTION_SIGMAS, detections
 # A pipeline's flag is no sharp cut: its chance rises from 0 to 1 over this range of signal-to-noise.
 _DETECTION_WIDTH = 5.5
 _FEWEST_DETECTIONS = 2
+# More objects than this describe a survey no better.
+_MOST_OBJECTS = 20_000
 
 
 @dataclass(frozen=True)
@@ -63,7 +65,8 @@ class Survey:
     @classmethod
     def of(cls, like: LightCurves, curves: LightCurves) -> Self:
         """Those of `like`, in the bands and the flux units of `curves`."""
-        sample = like.as_fluxes().with_bands(curves.bands, curves.wavelengths)
+        sample = like.take(np.arange(0, len(like), 1 + len(like) // _MOST_OBJECTS))
+        sample = sample.as_fluxes().with_bands(curves.bands, curves.wavelengths)
         if not len(sample.time):
             raise InputError(
                 f"the --like curves have no point in the training bands ({', '.join(curves.bands)});"
@@ -78,7 +81,7 @@ class Survey:
         cut = DETECTION_SIGMAS if sample.detected is None else cut
         observed = np.flatnonzero(sample.counts.sum(axis=1))
         objects = [conditions_of(sample, int(index)) for index in observed]
-        # A large redshift error marks a likely outlier, so it stays with its object: only the floor is shared.
+        # A large redshift error marks a likely outlier, so it stays with its object: only a floor is set.
         errors = [seen.redshift_err for seen in objects if seen.redshift_err >= 0]
         floor = float(np.quantile(errors, 0.25)) if errors else np.nan
         return cls([replace(seen, detection_snr=cut, redshift_err=floor) for seen in objects])
