@@ -34,9 +34,10 @@ CLASSES = ("RRab", "RRc", "RRd", "CEP", "T2CEP", "DSCT", "EA", "EW", "LPV", "ROT
 RR_LYRAE = Variety((0.7, 1.4), (0.97, 1.03))
 MULTI_MODE = Variety((0.7, 1.5))
 CEPHEID = Variety((0.8, 1.8), (0.95, 1.1))
-ALGOL = Variety((0.3, 1.4), (0.9, 10))
+ALGOL = Variety((0.3, 1.4), (0.9, 3))
 CONTACT = Variety((0.5, 1.3), (0.95, 1.5), binary=True)
-BETA_LYRAE = Variety((0.4, 1.3), (1.5, 60), binary=True)
+SLOW_CONTACT = Variety((0.4, 1.3), (1.5, 60), binary=True)
+BETA_LYRAE = Variety((0.7, 1.8), (0.9, 3), binary=True)
 
 
 def has_long_period(found: Solution) -> bool:
@@ -47,9 +48,9 @@ def has_sharp_minima(found: Solution) -> bool:
     return found.binary is not None
 
 
-def is_slower_than_contact(found: Solution) -> bool:
-    """The faster of Catalina's rotational stars are ellipsoidal binaries, which other surveys call EW."""
-    return 1 / found.wave.frequency > 0.6
+def has_spotted_period(found: Solution) -> bool:
+    """Catalina's fastest rotational stars are what other surveys call EW, and its slowest are red giants."""
+    return 0.6 < 1 / found.wave.frequency < 50
 
 
 # Survey, its labels, our class, the number of copies, how they vary, and a test that their stars must pass.
@@ -74,10 +75,11 @@ SOURCES = (
     ("eros", ("EB_ED",), "EA", 800, ALGOL, None),
     ("ztf_eclipsing", ("EA",), "EA", 200, Variety((0.3, 1.2), (0.7, 2)), None),
     ("crts", ("EW_EB",), "EW", 1700, CONTACT, None),
-    ("crts", ("EW_EB",), "EW", 1000, BETA_LYRAE, has_sharp_minima),
+    ("crts", ("EW_EB",), "EW", 400, SLOW_CONTACT, has_sharp_minima),
+    ("eros", ("EB_ESD",), "EW", 1400, BETA_LYRAE, None),
     ("crts", ("LPV",), "LPV", 1200, Variety((0.6, 1.8), speeds=(0.8, 1.2)), None),
-    ("crts", ("LPV",), "LPV", 700, Variety((0.12, 0.8), speeds=(0.2, 0.8)), None),
-    ("crts", ("Rotational",), "ROT", 500, Variety((0.2, 1.1), (0.7, 1.4)), is_slower_than_contact),
+    ("crts", ("LPV",), "LPV", 700, Variety((0.06, 0.8), speeds=(0.2, 0.8)), None),
+    ("crts", ("Rotational",), "ROT", 500, Variety((0.2, 1.1), (0.7, 1.4)), has_spotted_period),
 )
 SIMULATED = (
     ("NONE", 4000, simulated.constant),
@@ -99,7 +101,7 @@ ANOMALY_FEATURES = (
 CEILINGS = {"trend_share": 0.6}
 FEWEST_POINTS = 20
 # Small trees keep the file under a megabyte.
-BOOSTING = {"rounds": 130, "learning_rate": 0.2, "max_depth": 6, "max_leaves": 14, "grow_policy": "lossguide"}
+BOOSTING = {"rounds": 120, "learning_rate": 0.2, "max_depth": 6, "max_leaves": 14, "grow_policy": "lossguide"}
 
 INPUTS = Inputs(
     tuple(feature for feature in describe(()) if feature.name not in NOT_PORTABLE),

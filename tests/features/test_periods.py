@@ -106,6 +106,18 @@ def test_bands_too_sparse_alone_give_the_period_together():
     assert solve(time, mag, band=band)["period"] == pytest.approx(0.587, rel=1e-4)
 
 
+def test_difference_flux_is_searched_with_its_negative_points():
+    time, band = nights(300), np.resize(["g", "r"], 300)
+    flux = np.where(band == "g", 200, 3000) * (
+        0.05 - dips(time, 1.7, 0.7, 0.03) - dips(time, 1.7, 0.2, 0.03, 0.5)
+    )
+    difference = cs.Photometry("flux", 27.5, difference=True)
+    curves = from_arrays(np.ones(300, int), time, band, flux, np.full(300, 3.0), photometry=difference)
+    found = cs.find_periods(curves).row(0, named=True)
+    assert found["period"] == pytest.approx(1.7, rel=1e-4)
+    assert np.isnan(found["amplitude"])
+
+
 def test_the_period_error_matches_the_scatter_of_the_periods():
     time = nights(100, 300)
     rows = [solve(time, 0.2 * wave(time, 3.3), sigma=0.05, seed=seed) for seed in range(80)]
@@ -177,7 +189,15 @@ def test_every_period_stays_in_the_range_asked_for(limits):
     assert np.nanmax(periods) <= limits.get("max_period", np.inf) * (1 + 1e-9)
 
 
-@pytest.mark.parametrize("limits", [{"min_period": 1e-6}, {"max_period": 1e-6}, {"min_period": 1e-320}])
+@pytest.mark.parametrize(
+    "limits",
+    [
+        {"min_period": 1e-6},
+        {"max_period": 1e-6},
+        {"min_period": 1e-320},
+        {"min_period": 1e-6, "max_period": 1.0000001e-6},
+    ],
+)
 def test_a_range_of_too_many_frequencies_is_refused(limits):
     with pytest.raises(cs.InputError, match="trial frequencies, and the limit is 20,000,000"):
         solve(nights(), 0, limits=limits)

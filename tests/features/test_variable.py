@@ -103,8 +103,15 @@ def test_thirty_points_give_every_band_free_feature():
 
 
 @pytest.mark.filterwarnings("error")
-@pytest.mark.parametrize("seed", range(4))
-def test_odd_curves_give_numbers_or_nan_but_never_an_error(seed):
+@pytest.mark.parametrize(
+    ("seed", "limits"),
+    list(
+        enumerate(
+            [{}, {}, {"min_period": 1e5}, {"max_period": 1e300}, {"min_period": 0.5, "max_period": 0.500001}]
+        )
+    ),
+)
+def test_odd_curves_give_numbers_or_nan_but_never_an_error(seed, limits):
     random = np.random.default_rng(seed)
     parts = []
     for index in range(120):
@@ -117,7 +124,7 @@ def test_odd_curves_give_numbers_or_nan_but_never_an_error(seed):
         band = random.choice(list("gri")[: random.integers(1, 4)], count)
         parts.append((np.full(count, index), time, band, mag, error))
     curves = from_arrays(*map(np.concatenate, zip(*parts, strict=True)))
-    table, periods = cs.extract(curves, "variable"), cs.find_periods(curves)
+    table, periods = cs.extract(curves, "variable", **limits), cs.find_periods(curves, **limits)
     np.testing.assert_array_equal(table["period"], periods["period"])
     assert (table["period"].drop_nans() > 0).all()
     assert periods["false_alarm"].drop_nans().is_between(0, 1).all()

@@ -10,7 +10,7 @@ from curvesift.compiled import kernel
 from curvesift.features.eclipses import box_strengths
 from curvesift.features.numerics import quantile, sort
 from curvesift.features.periodogram import highest
-from curvesift.features.series import STEP_TIMES_BASELINE, Grid, Series
+from curvesift.features.series import Grid, Series
 from curvesift.features.spectrum import spectrum
 
 # Eclipses of an hour or more keep their power below this many cycles a day.
@@ -58,7 +58,7 @@ def eclipse_candidates(series: Series, scores: np.ndarray) -> list[float]:
     """The frequencies at which the dips line up best, strongest first."""
     time, grid = series.time, series.grid
     top = min(_HIGHEST_HARMONIC * (1 if grid.highest < 50 else 4), grid.highest * _HARMONIC_COUNTS[-1])
-    step = STEP_TIMES_BASELINE / series.baseline
+    step = series.resolution
     power = spectrum(time, scores, series.weight, Grid(0.0, top, step))
     total = power[:-1].copy()
     trials, reaches = [], []

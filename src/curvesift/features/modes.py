@@ -56,7 +56,7 @@ def partner_mode(
     series: Series, residual: np.ndarray, noise: Noise, main: float, ratios: tuple[float, float]
 ) -> Mode:
     """The strongest sinusoid whose period is in these ratios to the main one, either way up."""
-    step, (low, high) = series.grid.step / 2, ratios
+    step, (low, high) = series.resolution / 2, ratios
     grids = Grid(main * low, main * high, step), Grid(main / high, main / low, step)
     return _mode(
         series,
@@ -83,7 +83,7 @@ def modulation(series: Series, residual: np.ndarray, noise: Noise, wave: Fourier
     basis = harmonic_basis(series.time, wave.frequency, len(wave.coefficients) // 2)
     lowest = 1 / min(_MODULATION_PERIODS[1], series.baseline)
     grid = Grid(
-        lowest, max(min(1 / _MODULATION_PERIODS[0], wave.frequency / 4), 2 * lowest), series.grid.step / 2
+        lowest, max(min(1 / _MODULATION_PERIODS[0], wave.frequency / 4), 2 * lowest), series.resolution / 2
     )
     carriers = wave.coefficients[1:] @ basis[1:], slope_of(basis, wave.coefficients)
     power = sum(spectrum(series.time, residual * carrier, series.weight, grid) for carrier in carriers)

@@ -2,11 +2,12 @@
 
 import logging
 import math
+from dataclasses import replace
 
 import numpy as np
 import polars as pl
 
-from curvesift.curves import LightCurves
+from curvesift.curves import LightCurves, Photometry
 from curvesift.features.definition import Feature, FeatureSettings
 from curvesift.features.harmonics import amplitude
 from curvesift.features.modes import second_mode
@@ -19,6 +20,7 @@ from curvesift.features.variable import FEATURE_SET
 log = logging.getLogger(__name__)
 
 _RUNNERS_UP = 3
+_TYPICAL_SCATTER = 0.15
 _SHAPES = ("wave", "double wave", "eclipses")
 
 COLUMNS = (
@@ -49,7 +51,8 @@ def find_periods(
     Parameters
     ----------
     curves
-        From `curvesift.read`. Fluxes are turned into magnitudes.
+        From `curvesift.read`. Total fluxes are turned into magnitudes. Difference fluxes are searched as
+        they are, and have no amplitudes in magnitudes.
     min_period, max_period
         The range to search, in days. The default suits each object's baseline and cadence.
 
@@ -65,7 +68,7 @@ def find_periods(
     >>> periods = curvesift.find_periods(curves, min_period=0.2)  # doctest: +SKIP
     """
     settings = FeatureSettings(min_period, max_period)
-    magnitudes = prepared(curves, FEATURE_SET)
+    magnitudes = _searchable(curves)
     values = over_chunks(
         lambda chunk: _rows(chunk, settings), magnitudes, FEATURE_SET.chunk_points, "Periods"
     )
@@ -73,6 +76,8 @@ def find_periods(
         log.warning(
             f"No period for {missing:,} objects that have under {FEWEST_POINTS} points or never change."
         )
+    if _is_difference_flux(curves):
+        values[:, [column.unit == "mag" for column in COLUMNS]] = np.nan
     table = as_table(curves.ids, COLUMNS, values)
     shapes = [None if math.isnan(code) else _SHAPES[int(code)] for code in table["shape"].to_list()]
     return table.replace_column(table.get_column_index("shape"), pl.Series("shape", shapes, pl.String))
@@ -92,12 +97,33 @@ def periodogram(
     frequency, power : arrays
         Cycles a day, and the share of the variance that a sinusoid removes. Empty for too few points.
     """
-    series = series_of(curves.object(object_id).as_magnitudes(), 0, FeatureSettings(min_period, max_period))
+    series = series_of(_searchable(curves.object(object_id)), 0, FeatureSettings(min_period, max_period))
     if series is None:
         return np.empty(0), np.empty(0)
     grid = series.grid
     return grid.lowest + grid.step * np.arange(grid.size), spectrum(
         series.time, series.mag, series.weight, grid
+    )
+
+
+def _is_difference_flux(curves: LightCurves) -> bool:
+    return curves.photometry.kind == "flux" and curves.photometry.difference
+
+
+def _searchable(curves: LightCurves) -> LightCurves:
+    """Magnitudes. A difference flux has none, so each band is scaled to look like a typical variable's."""
+    if not _is_difference_flux(curves):
+        return prepared(curves, FEATURE_SET)
+    counts = curves.counts.ravel()
+    run = np.repeat(np.arange(len(counts)), counts)
+    offset = curves.value - np.bincount(run, curves.value)[run] / counts[run]
+    spread = np.sqrt(np.bincount(run, offset**2 + curves.error**2)[run] / counts[run])
+    return replace(
+        curves,
+        value=-_TYPICAL_SCATTER * offset / spread,
+        error=_TYPICAL_SCATTER * curves.error / spread,
+        wavelengths=(np.nan,) * len(curves.bands),
+        photometry=Photometry(),
     )
 
 
@@ -116,7 +142,7 @@ def _row(found: Solution) -> tuple[float, ...]:
     second = second_mode(series, found.residual(), found.noise, found.frequency, grid)
     return (
         period,
-        found.frequency_error * period**2,
+        found.frequency_error * period * period,
         math.exp(found.log_false_alarm),
         2 if found.binary else found.is_orbit,
         found.binary.primary.depth if found.binary else 2 * amplitude(found.wave.coefficients, 1),

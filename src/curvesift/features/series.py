@@ -18,7 +18,7 @@ log = logging.getLogger(__name__)
 FEWEST_POINTS = 8
 LONGEST_BASELINE = 50_000.0
 MOST_TRIALS = 20_000_000
-STEP_TIMES_BASELINE = 0.4
+_STEP_TIMES_BASELINE = 0.4
 
 _SHORTEST_PERIOD, _SHORTEST_IF_DENSE, _LONGEST_PERIOD = 0.03, 0.01, 2000.0
 _CHEAP_TRIALS = 50_000
@@ -69,6 +69,11 @@ class Series:
         return float(self.time[-1] - self.time[0])
 
     @property
+    def resolution(self) -> float:
+        """A step in frequency that misses no peak. The grid's own is finer in a narrow range."""
+        return _STEP_TIMES_BASELINE / self.baseline
+
+    @property
     def band_count(self) -> int:
         return int(np.count_nonzero(self.levels == self.levels))
 
@@ -91,18 +96,19 @@ def series_of(curves: LightCurves, index: int, settings: FeatureSettings) -> Ser
     first, last, count, cadence, regularity = _sampling(time)
     if count < len(time):
         log.warning(
-            f"Object {curves.ids[index]} spans over {LONGEST_BASELINE:,.0f} days, so {len(time) - count:,} points"
-            " far from its others are left out: check that its times share one origin."
+            f"Object {curves.ids[index]} spans over {LONGEST_BASELINE:,.0f} days, so {len(time) - count:,}"
+            " points far from its others are left out: check that its times share one origin."
         )
     if count < FEWEST_POINTS or not last > first:
         return None
     grid = _grid(last - first, count, cadence, regularity, settings)
-    trials = (grid.highest - grid.lowest) / grid.step
+    # Counted from zero, because other modes and harmonics are sought outside a narrow range.
+    trials = grid.highest * (last - first) / _STEP_TIMES_BASELINE
     if not trials <= MOST_TRIALS:
         raise InputError(
             f"periods down to {1 / grid.highest:g} days over the {last - first:,.0f} days of object"
             f" {curves.ids[index]} need {trials:.2g} trial frequencies, and the limit is {MOST_TRIALS:,}:"
-            f" raise --min-period above {1.1 / (MOST_TRIALS * grid.step):.2g}"
+            f" raise --min-period above {1.1 * (last - first) / (MOST_TRIALS * _STEP_TIMES_BASELINE):.2g}"
         )
     width = _BIN_IN_CYCLES / max(grid.highest, 1 / _SHORTEST_PERIOD)
     points, band, levels = _merge(offsets - offsets[0], time, mag, error, first, last, width)
@@ -113,7 +119,7 @@ def series_of(curves: LightCurves, index: int, settings: FeatureSettings) -> Ser
 
 
 def _grid(baseline: float, count: int, cadence: float, regularity: float, settings: FeatureSettings) -> Grid:
-    step = STEP_TIMES_BASELINE / baseline
+    step = _STEP_TIMES_BASELINE / baseline
     # A handful of points cannot single out one of very many frequencies, so they are offered fewer.
     highest = min(1 / _SHORTEST_PERIOD, count**2 / 20)
     highest = max(highest, min(0.25 / cadence, 1 / _SHORTEST_IF_DENSE, _CHEAP_TRIALS * step))
@@ -126,6 +132,8 @@ def _grid(baseline: float, count: int, cadence: float, regularity: float, settin
     if settings.max_period is not None:
         lowest = 1 / settings.max_period
         highest = highest if settings.min_period is not None else max(highest, 2 * lowest)
+    # Periods of over a hundred baselines all look alike.
+    lowest = max(lowest, min(0.01 / baseline, highest / 2))
     return Grid(lowest, highest, min(step, (highest - lowest) / 32))
 
 

@@ -117,7 +117,7 @@ def _statistics(series: Series) -> tuple[float, ...]:
 
 
 def _trend_share(series: Series) -> float:
-    """The adjusted R² of a cubic in the points' order, which a lone late point cannot bend as it would time."""
+    """The adjusted R² of a cubic in the points' order; one in time would bend to a lone late point."""
     scaled = np.arange(len(series.time)) * (2 / len(series.time)) - 1
     powers = np.cumprod([np.ones(len(scaled)), scaled, scaled, scaled], axis=0)
     matrix, coefficients = normal_equations(powers, series.mag, series.weight)

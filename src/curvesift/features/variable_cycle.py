@@ -255,7 +255,7 @@ MODE_FEATURES = (
 
 def mode_features(found: Solution, residual: np.ndarray) -> tuple[float, ...]:
     series, main, first = found.series, found.wave.frequency, amplitude(found.wave.coefficients, 1) + _TINY
-    nearby = Grid(main / 3, main * 2.5, series.grid.step)
+    nearby = Grid(main / 3, main * 2.5, series.resolution)
     second = second_mode(series, residual, found.noise, main, nearby)
     overtone = partner_mode(series, residual, found.noise, main, _OVERTONE_RATIOS)
     rr_lyrae = partner_mode(series, residual, found.noise, main, RR_LYRAE_RATIOS)

@@ -1,0 +1,103 @@
+"""Periods and the `variable` set beside nifty-ls and astropy's box search, over the same ranges."""
+
+import tempfile
+from pathlib import Path
+
+import nifty_ls
+import numpy as np
+from astropy.timeseries import BoxLeastSquares
+
+import curvesift as cs
+from benchmarks.harness import DATA, Cost, Timing, command, measure
+from curvesift.features.definition import FeatureSettings
+from curvesift.features.series import series_of
+from curvesift.io.building import from_arrays
+from curvesift.simulate import variable_stars
+from curvesift.threads import parallel_map
+
+
+def nifty_jobs(curves):
+    """Each object's bands, less their means, and the grid that `find_periods` searches for it."""
+    jobs = []
+    for index in range(len(curves)):
+        if series := series_of(curves, index, FeatureSettings()):
+            one = curves.slice(index, index + 1)
+            mag = one.value - np.repeat(np.nan_to_num(series.levels), one.counts[0])
+            jobs.append((one.time, mag, one.error, series.grid.lowest, series.grid.highest, series.grid.size))
+    return jobs
+
+
+def nifty_periods(jobs):
+    def highest_peak(job):
+        found = nifty_ls.lombscargle(*job, backend="finufft", nthreads=1)
+        return 1 / (found.fmin + found.df * np.nanargmax(found.power))
+
+    return list(parallel_map(highest_peak, jobs))
+
+
+def beside_nifty(name, curves):
+    jobs = nifty_jobs(curves)
+    nifty_periods(jobs[:1])
+    theirs = measure(lambda: nifty_periods(jobs))
+    for job, function in (
+        ("All `variable` columns", lambda: cs.extract(curves, "variable")),
+        ("`find_periods`", lambda: cs.find_periods(curves)),
+    ):
+        ours = measure(function)
+        note = f"{ours.seconds / len(curves) * 1e3:.3g} ms a star"
+        yield Timing(f"{job}, {name}", ours, "nifty-ls, periodogram alone", theirs, note)
+
+
+def beside_box_search(curves):
+    """Periods of 0.5 to 60 days, on the coarsest grid that keeps a two-hour eclipse at 5 days in step."""
+
+    def boxes(index):
+        one = curves.slice(index, index + 1)
+        mag = one.value - np.repeat(series_of(one, 0, FeatureSettings()).levels, one.counts[0])
+        frequencies = np.arange(1 / 60, 2, 0.08 / 5 / np.ptp(one.time))
+        return BoxLeastSquares(one.time, -mag, one.error).power(1 / frequencies, [0.08, 0.16], oversample=3)
+
+    ours = measure(lambda: cs.find_periods(curves))
+    theirs = measure(lambda: list(parallel_map(boxes, range(len(curves)))))
+    name = f"`find_periods`, {len(curves)} ZTF detached binaries"
+    return Timing(name, ours, "astropy BoxLeastSquares, 0.5 to 60 days only", theirs)
+
+
+def space_curve(points=100_000):
+    time = 59000 + np.arange(points) / 720
+    mag = 10 + 0.1 * np.exp(-0.5 * ((time / 3.3 % 1 - 0.5) / 0.01) ** 2)
+    mag += np.random.default_rng(0).normal(0, 0.001, points)
+    return from_arrays(np.ones(points, int), time, np.full(points, "TESS"), mag, np.full(points, 0.001))
+
+
+def commands(curves) -> list[tuple[str, Cost]]:
+    with tempfile.TemporaryDirectory() as folder:
+        source, output = Path(folder, "curves.parquet"), Path(folder, "out.csv")
+        curves.to_frame().write_parquet(source)
+        return [
+            (
+                line,
+                measure(lambda line=line: command(*line.split(), source, "-o", output), repeats=2, budget=20),
+            )
+            for line in ("periods", "classify variables")
+        ]
+
+
+def run():
+    crts, eros, eclipsing = (
+        cs.read(DATA / name / "observations.parquet") for name in ("crts", "eros", "ztf_eclipsing")
+    )
+    cs.extract(eclipsing, "variable")
+    sample = crts.take(np.arange(0, len(crts), 25))
+    yield from beside_nifty(f"{len(sample)} `crts` stars", sample)
+    yield from beside_nifty("1 `crts` star", sample.slice(0, 1))
+    yield from beside_nifty("105 `eros` stars", eros.take(np.arange(0, len(eros), 50)))
+    yield from beside_nifty(
+        "500 simulated 10-point curves", variable_stars(500, bands=["r"], points=10).curves
+    )
+    yield from beside_nifty("a simulated 100,000-point TESS curve", space_curve())
+    detached = np.flatnonzero((cs.find_periods(eclipsing)["shape"] == "eclipses").to_numpy())
+    yield beside_box_search(eclipsing.take(detached[::8]))
+    for curves in (sample.slice(0, 1), sample):
+        for line, cost in commands(curves):
+            yield Timing(f"`curvesift {line}`, {len(curves)} `crts` stars", cost)
