@@ -29,7 +29,7 @@ def run():
             note = f"{len(curves):,} stars; nifty-ls on {len(some):,} of them: {peer:.3f}"
             yield Figure(f"`{name}`: period within 1% of the catalogue's{words}", ours, note)
         if name == "eros":
-            # This catalogue appears to list Lomb–Scargle peaks below about 3 cycles a day, not physical periods.
+            # This catalogue appears to list Lomb–Scargle peaks below about 3 cycles a day.
             labels = cs.read_labels(DATA / name / "labels.csv")
             kinds = labels["label"].to_numpy()[match(curves.ids, labels["object_id"])]
             fair = np.isin(kinds, ["RRL_RRab", "RRL_RRd", "CEPH_1O"])
