@@ -27,7 +27,8 @@ def kernel(function: Callable[..., Any] | None = None, *, reorder: bool = False,
     Parameters
     ----------
     reorder
-        Let the compiler reassociate sums and fuse multiply-adds.
+        Let the compiler reassociate sums and fuse multiply-adds. Do not sum in a loop that also writes to
+        an array: whether such a loop runs vectorised, and so how it rounds, depends on where arrays lie.
     inline
         Paste a small helper into its callers, so that their loops vectorise.
     """

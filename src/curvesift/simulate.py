@@ -155,7 +155,8 @@ def _visits(
     count = max(1, round(points * random.uniform(0.7, 1.3)))
     nights = np.arange(int(years * _YEAR))
     season = ((nights / _YEAR + random.random()) % 1) - 0.5
-    chosen = random.choice(np.flatnonzero(np.abs(season) < 0.33), count)
+    # A survey of a few months uses its better nights, in season or not.
+    chosen = random.choice(np.flatnonzero(np.abs(season) < max(0.33, np.median(np.abs(season)))), count)
     time = _FIRST_NIGHT + nights[chosen] + 0.3 - 0.4 * season[chosen] + random.normal(0, 0.05, count)
     band = random.integers(len(bands), size=count)
     lengths = np.nan_to_num([wavelength(name) for name in bands], nan=6400)

@@ -77,8 +77,7 @@ def test_every_job_streams_and_says_what_a_small_run_says(survey, nights, comman
     in_chunks = command(*line, *SMALL)
     assert at_once[0] == in_chunks[0] == 0
     assert sorted(at_once[2].splitlines()) == sorted(in_chunks[2].splitlines())
-    # The period search of a very short curve rounds its last bits by where its arrays lie in memory.
-    assert_frame_equal(pl.read_parquet(output), expected, check_exact=job != "periods", rel_tol=1e-9)
+    assert_frame_equal(pl.read_parquet(output), expected, check_exact=True)
 
 
 def test_local_ids_join_across_chunks(command, tmp_path):

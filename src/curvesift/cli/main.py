@@ -1,5 +1,6 @@
 """The `curvesift` command. Each command imports its machinery when it runs, so that help is quick."""
 
+import gc
 import sys
 from collections.abc import Callable
 from typing import Annotated
@@ -72,4 +73,8 @@ def run(arguments: list[str]) -> int:
 
 
 def main() -> None:
-    sys.exit(run(sys.argv[1:]))
+    # Searching numba's and polars' many long-lived objects for cycles is a fifth of a short command.
+    gc.set_threshold(200_000)
+    status = run(sys.argv[1:])
+    gc.freeze()
+    sys.exit(status)

@@ -26,6 +26,7 @@ def standardise(value: np.ndarray, error: np.ndarray, weight: np.ndarray, signal
     centre, total, chi2 = weighted_mean(value, error), 0.0, 0.0
     for i in range(len(value)):
         weight[i] = 1 / (error[i] * error[i])
+    for i in range(len(value)):
         total += weight[i]
         chi2 += weight[i] * (value[i] - centre) ** 2
     scale = math.sqrt(total / chi2) if chi2 > 0 else 0.0
