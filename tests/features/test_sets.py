@@ -7,6 +7,7 @@ from polars.testing import assert_frame_equal
 
 import curvesift as cs
 from curvesift.features.sets import SET_NAMES, default_set, feature_set, known_features
+from curvesift.io.building import from_arrays
 from curvesift.simulate import transients, variable_stars
 
 
@@ -25,13 +26,18 @@ def test_an_object_alone_gets_exactly_its_features_in_a_batch(name, points):
 
 
 @pytest.mark.parametrize("name", SET_NAMES)
-@pytest.mark.parametrize(
-    ("scale", "error_scale"), [(0, 1), (1e-30, 1e-30), (1e30, 1), (1, 1e-200), (1, 1e200)]
-)
+@pytest.mark.parametrize("scale", [0, 1, 1e50, 1e200])
+@pytest.mark.parametrize("error_scale", [1e-200, 1e-55, 1, 1e50, 1e200])
+@pytest.mark.parametrize("in_flux", [False, True])
 @pytest.mark.filterwarnings("ignore::RuntimeWarning")
-def test_extreme_values_never_stop_a_batch_or_give_infinity(name, scale, error_scale):
+def test_extreme_values_never_stop_a_batch_or_give_infinity(name, scale, error_scale, in_flux):
     curves = short_curves(name, 40).slice(0, 4)
-    table = cs.extract(replace(curves, value=curves.value * scale, error=curves.error * error_scale), name)
+    curves = curves.as_fluxes() if in_flux else curves.as_magnitudes()
+    frame = curves.to_frame()
+    ids, time, band, value, error = frame[:, :5]
+    odd = np.arange(len(frame)) % 3 == 0
+    value, error = np.where(odd, value * scale, value), np.where(odd, error * error_scale, error)
+    table = cs.extract(from_arrays(ids, time, band, value, error, photometry=curves.photometry), name)
     assert len(table) == 4
     assert not np.isinf(table[:, 1:].to_numpy()).any()
 
@@ -45,4 +51,5 @@ def test_the_default_set_suits_the_photometry(stars):
 
 def test_a_table_s_columns_get_their_declared_meaning():
     phase, other = known_features(["Harmonics_phase_2_V_CSS", "colour"])
+    assert "physical" in known_features(["period", "rise_time", "phi21"])[0].meaning
     assert (phase.circular, phase.unit, other.circular) == (True, "rad", False)

@@ -49,7 +49,8 @@ def sincos(turns: float) -> tuple[float, float]:
 def sort_with_order(values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """A sorted copy of values that hold no NaN, and where each came from. Equal ones keep their order."""
     count = len(values)
-    keys, order = np.empty(count), np.empty(count, np.int64)
+    # A NaN would leave a slot unfilled, and the index in it must still be a safe one.
+    keys, order = np.full(count, np.nan), np.zeros(count, np.int64)
     # Counting smaller values takes no branches, so it is the quickest way to sort a short run.
     for start in range(0, count, _RUN):
         stop = min(start + _RUN, count)

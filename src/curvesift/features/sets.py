@@ -75,9 +75,13 @@ def describe(chosen: FeatureSet, bands: Sequence[str], settings: FeatureSettings
 
 
 def known_features(names: Sequence[str]) -> list[Feature]:
-    """A table's columns as features, with the unit and meaning of any that one of the sets declares."""
+    """A table's columns as features, with the unit and meaning that their set declares."""
     endings = {name[at + 1 :] for name in names for at, letter in enumerate(name) if letter == "_"}
-    known = {feature.name: feature for one in SET_NAMES for feature in feature_set(one).describe([*endings])}
+    declared = [
+        {feature.name: feature for feature in feature_set(one).describe([*endings])} for one in SET_NAMES
+    ]
+    # Sets share a few names, so the one that explains most of the table is believed.
+    known = max(declared, key=lambda features: len(features.keys() & set(names)))
     return [known.get(name, Feature(name, "", name)) for name in names]
 
 

@@ -10,6 +10,8 @@ from curvesift.io.points import Reason, reject
 _MAGNITUDES = (-8.999, 50.0)
 _MAGNITUDE_ERROR_MARKERS = (9.99, 9.999, 9.9999)
 _LARGEST_MAGNITUDE_ERROR = 90.0
+# No unit of flux gives numbers beyond these, and the weights of such points would overflow.
+_LARGEST, _SMALLEST_ERROR = 1e60, 1e-60
 # Up to this many times, further than this many days from the object's others, are absurd.
 _ISOLATED_TIMES = 3
 _ISOLATING_GAP = 20 * 365.25
@@ -25,7 +27,9 @@ def reject_bad_values(
         large = np.flatnonzero(error > 9)
         marked[large] |= np.isin(error[large].round(5), _MAGNITUDE_ERROR_MARKERS)
         reject(reason, marked, Reason.SENTINEL)
-    reject(reason, error <= 0, Reason.BAD_ERROR)
+    else:
+        reject(reason, (np.abs(value) > _LARGEST) | (error > _LARGEST), Reason.SENTINEL)
+    reject(reason, error < _SMALLEST_ERROR, Reason.BAD_ERROR)
 
 
 def clean_order(
