@@ -52,6 +52,8 @@ def draw(seconds):
 
 
 def run():
+    for name in MODELS:
+        fit_and_predict(name, *make_classification(random_state=0))
     seconds = {name: np.empty((len(ROWS), len(WIDTHS))) for name in MODELS}
     for row, column in np.ndindex(len(ROWS), len(WIDTHS)):
         X, y = make_classification(ROWS[row], WIDTHS[column], n_informative=5, n_classes=4, random_state=0)
