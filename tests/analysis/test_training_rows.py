@@ -93,3 +93,9 @@ def test_bad_options_are_refused(survey, options, message):
 def test_a_table_of_features_cannot_be_augmented(survey):
     with pytest.raises(cs.InputError, match="need light curves"):
         cs.evaluate(cs.extract(survey.curves), survey.labels, like=survey.curves)
+
+
+def test_copies_do_not_repeat_their_parents_warnings(caplog):
+    survey = transients(10, points=30, bands=("g", "X"))
+    cs.evaluate(survey.curves, survey.labels, model="boosted", copies=1)
+    assert caplog.text.count("No wavelength is known") == 1

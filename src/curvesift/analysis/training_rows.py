@@ -43,13 +43,15 @@ def with_copies(data: Labelled, like: LightCurves | None, copies: int | None, tr
         if like is not None and (lost := len(source) - len(np.unique(made.parents))):
             log.info(f"{lost:,} objects have no copy: they are too faint to detect among the --like curves.")
         if len(made.parents):
-            parts.insert(like is None, (made.curves, made.parents, data.inputs.measure(made.curves)))
+            parts.insert(
+                like is None, (made.curves, made.parents, data.inputs.measure(made.curves, warn=False))
+            )
     if trees and "redshift" in data.inputs.metadata and "redshift" in feature_set(name).metadata:
         # Trees that never met an unknown redshift would take it for a galactic one.
         for curves, parents, _ in parts.copy():
             chosen = np.argsort(examples.codes[parents], kind="stable")[::_HOST_HIDDEN_EVERY]
             hidden = without_hosts(curves.take(chosen))
-            parts.append((hidden, parents[chosen], data.inputs.measure(hidden)))
+            parts.append((hidden, parents[chosen], data.inputs.measure(hidden, warn=False)))
 
     parents = np.concatenate([part[1] for part in parts])
     measured = Measured.joined([part[2] for part in parts])

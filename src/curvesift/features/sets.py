@@ -85,12 +85,12 @@ def known_features(names: Sequence[str]) -> list[Feature]:
     return [known.get(name, Feature(name, "", name)) for name in names]
 
 
-def prepared(curves: LightCurves, chosen: FeatureSet) -> LightCurves:
-    """The curves in the brightness that the set works in, saying what it cannot use."""
+def prepared(curves: LightCurves, chosen: FeatureSet, *, warn: bool = True) -> LightCurves:
+    """The curves in the brightness that the set works in, saying what it cannot use if `warn`."""
     unknown = [
         band for band, length in zip(curves.bands, curves.wavelengths, strict=True) if np.isnan(length)
     ]
-    if unknown and chosen.needs_wavelengths:
+    if warn and unknown and chosen.needs_wavelengths:
         log.warning(
             f"No wavelength is known for {', '.join(unknown)}, so the features that need one are NaN."
             f" Give it in ångströms, as in --band {unknown[0]}=6200."
@@ -98,7 +98,7 @@ def prepared(curves: LightCurves, chosen: FeatureSet) -> LightCurves:
     if chosen.brightness == "flux":
         return curves.as_fluxes()
     converted = curves.as_magnitudes()
-    if lost := len(curves.time) - len(converted.time):
+    if warn and (lost := len(curves.time) - len(converted.time)):
         log.warning(f"Left out {lost:,} points whose flux is not positive: they have no magnitude.")
     return converted
 

@@ -59,6 +59,9 @@ def fit_boosted(
         [_for_width(PARAMETERS | dict(one), X.shape[1]) for one in candidates],
     )
     classes = int(codes.max()) + 1
+    # Calibration tempers only the evidence, so that trees that know nothing still give the prior.
+    shares = np.log(np.bincount(codes, weights))
+    prior = shares - shares.mean()
 
     def matrix(chosen: Any, reference: Any = None) -> xgboost.DMatrix:
         options = {"max_bin": settings[0]["max_bin"], "ref": reference}
@@ -73,7 +76,7 @@ def fit_boosted(
         stop = xgboost.callback.EarlyStopping(rounds=_PATIENCE, min_delta=_LEAST_GAIN)
         booster = _boost(parameters | hurried, classes, inner, evals=[(check, "held")], callbacks=[stop])
         margins = booster.inplace_predict(rows[held], predict_type="margin").astype(np.float64)
-        sharpness, loss = fit_sharpness(-margins, codes[held], weights[held])
+        sharpness, loss = fit_sharpness(prior - margins, codes[held], weights[held], prior)
         return _Trial(loss, sharpness, parameters | {"rounds": round(booster.num_boosted_rounds() * speed)})
 
     held = stratified_folds(codes, 5, parents) == 0
@@ -85,7 +88,7 @@ def fit_boosted(
     else:
         best = _Trial(np.nan, 1.0, settings[0] | {"rounds": _ROUNDS_UNCHECKED})
     trees = flattened(_boost(best.parameters, classes, matrix(np.s_[:])), best.sharpness)
-    return replace(trees, parameters=best.parameters)
+    return replace(trees, parameters=best.parameters, prior=prior)
 
 
 def _for_width(parameters: dict[str, Any], features: int) -> dict[str, Any]:

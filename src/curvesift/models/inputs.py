@@ -115,7 +115,7 @@ class Inputs:
     def names(self) -> list[str]:
         return [column.name for column in self.columns]
 
-    def measure(self, source: Source) -> Measured:
+    def measure(self, source: Source, *, warn: bool = True) -> Measured:
         """The features of each object, in the order of `columns`."""
         if isinstance(source, pl.DataFrame):
             return self._measure_table(source)
@@ -126,7 +126,7 @@ class Inputs:
             )
         chosen = feature_set(self.feature_set)
         matched = self.matched(source)
-        curves = prepared(matched, chosen)
+        curves = prepared(matched, chosen, warn=warn)
         status = np.full(len(curves), USABLE, dtype=object)
         status[np.diff(curves.object_offsets) < max(chosen.fewest_points, self.fewest_points)] = (
             TOO_FEW_POINTS

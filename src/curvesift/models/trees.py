@@ -26,13 +26,15 @@ class BoostedTrees:
     base : ndarray of shape (classes,)
         The margins before any tree.
     sharpness : float
-        Probabilities are softmax(sharpness × margins).
+        Probabilities are softmax(prior + sharpness × (margins − prior)).
     importance : ndarray of shape (features,)
         Each feature's share of the total gain.
     booster : bytes
         The model in XGBoost's UBJSON format.
     parameters
         XGBoost's settings, and the `rounds` that early stopping left.
+    prior : ndarray of shape (classes,)
+        The logarithm of each class's share of the training weight, less their mean.
     """
 
     roots: np.ndarray
@@ -47,6 +49,7 @@ class BoostedTrees:
     importance: np.ndarray
     booster: bytes
     parameters: Mapping[str, float] = field(default_factory=dict)
+    prior: np.ndarray | float = 0.0
 
     def margins(self, X: np.ndarray) -> np.ndarray:
         """The sum of the trees, of shape (rows, classes)."""
@@ -65,7 +68,7 @@ class BoostedTrees:
 
     def probabilities(self, X: np.ndarray) -> np.ndarray:
         """Shape (rows, classes)."""
-        return softmax(self.sharpness * self.margins(X))
+        return softmax(self.prior + self.sharpness * (self.margins(X) - self.prior))
 
     def contributions(self, row: np.ndarray) -> np.ndarray:
         """XGBoost's own share of each feature in each class's margin, of shape (classes, features + 1).
