@@ -98,7 +98,21 @@ ANOMALY_FEATURES = (
     *("skew", "log_kurtosis", "even21", "odd21"),
 )
 # A curve that is mostly one rise and fall has not been seen to repeat, as every variable class here does.
-CEILINGS = {"trend_share": 0.6}
+MOST_TREND = 0.6
+# Far wider than the catalogues' periods (days), so that only an impossible one is outside.
+PERIODS = {
+    "RRab": (0.15, 3),
+    "RRc": (0.1, 2),
+    "RRd": (0.1, 2),
+    "DSCT": (1e-3, 1),
+    "CEP": (0.15, 400),
+    "T2CEP": (0.3, 400),
+    "LPV": (3, np.inf),
+}
+LIMITS = {
+    "trend_share": np.tile([0, MOST_TREND], (len(CLASSES), 1)),
+    "log_period": np.log10([PERIODS.get(name, (1e-3, np.inf)) for name in CLASSES]),
+}
 FEWEST_POINTS = 20
 # Small trees keep the file under a megabyte.
 BOOSTING = {"rounds": 120, "learning_rate": 0.2, "max_depth": 6, "max_leaves": 14, "grow_policy": "lossguide"}
@@ -154,7 +168,7 @@ def is_teachable(examples: Examples) -> np.ndarray:
     """Thinning can leave a variable star with no sign of its variation, or with too little to repeat."""
     column = dict(zip(INPUTS.names, examples.measured.values.T, strict=True))
     varies = (column["significance"] > 0.8) | (column["log_chi2"] > 0.6)
-    repeats = np.all([column[name] <= ceiling for name, ceiling in CEILINGS.items()], axis=0)
+    repeats = column["trend_share"] <= MOST_TREND
     return repeats & (varies | (examples.codes == CLASSES.index("NONE")))
 
 
@@ -172,7 +186,7 @@ def fitted_model(examples: Examples) -> cs.Model:
         fit_classifier(examples, "boosted", recipe),
         cs.DistanceAnomaly().fit(rows[:, watched], codes).fitted_,
         anomaly_columns=watched,
-        ceilings=CEILINGS,
+        limits=LIMITS,
         prior=recipe.prior,
         class_sizes={name: len(set(examples.parents[codes == code])) for code, name in enumerate(CLASSES)},
         scores=scores.summary(),

@@ -220,6 +220,15 @@ class LightCurves(Displayed):
         )
 
 
+def checked_curves(curves: object) -> LightCurves:
+    """For functions that take curves and do no reading."""
+    if not isinstance(curves, LightCurves):
+        raise InputError(
+            f"a {type(curves).__name__} is not LightCurves: pass it through curvesift.read first"
+        )
+    return curves
+
+
 def offsets_from(counts: np.ndarray) -> np.ndarray:
     """Where each run of these lengths starts, then the end."""
     offsets = np.zeros(len(counts) + 1, dtype=np.int64)

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import polars as pl
 import pytest
@@ -231,3 +233,14 @@ def test_real_detached_binaries(data):
     found = cs.find_periods(cs.read(data / "ztf_eclipsing" / "observations.parquet"))
     both = found.join(pl.read_csv(data / "ztf_eclipsing" / "periods.csv"), on="object_id")
     assert ((both["period"] / both["period_right"] - 1).abs() < 0.01).mean() >= 0.8
+
+
+def test_a_difference_flux_with_a_known_reference_has_amplitudes(stars):
+    total = stars.curves.slice(0, 1)
+    fluxes = total.as_fluxes(27.5)
+    references = {f"reference_mag_{band}": pl.Series([17.5]) for band in total.bands}
+    photometry = replace(fluxes.photometry, difference=True)
+    difference = replace(fluxes, value=fluxes.value - 1e4, photometry=photometry, metadata=references)
+    assert cs.find_periods(difference)["amplitude"][0] == pytest.approx(
+        cs.find_periods(total)["amplitude"][0]
+    )

@@ -174,3 +174,11 @@ def test_the_kaggle_form_sums_to_one_and_gives_odd_objects_more_of_class_99():
     assert found.columns == ["object_id", "class_6", "class_90", "class_99"]
     np.testing.assert_allclose(found[:, 1:].sum_horizontal(), 1)
     assert found["class_99"][1] > 3 * found["class_99"][0]
+
+
+def test_a_value_impossible_for_the_likeliest_class_is_unfamiliar(table):
+    model = cs.train(table, table, model="distance")
+    limited = replace(model, limits={"b": np.array([[-np.inf, np.inf], [-np.inf, np.inf], [-np.inf, 5]])})
+    found, impossible = limited.classify(table), (model.classify(table)["class"] == "90") & (table["b"] > 5)
+    assert found.filter(impossible)["status"].unique().to_list() == ["unfamiliar"]
+    assert_frame_equal(found.filter(~impossible), model.classify(table).filter(~impossible))

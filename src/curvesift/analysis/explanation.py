@@ -1,5 +1,6 @@
 """Why a trained model of any kind gave one object its class."""
 
+import os
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -17,7 +18,7 @@ from curvesift.features.definition import Feature
 from curvesift.features.sets import feature_set
 from curvesift.models.classifier import Forest
 from curvesift.models.inputs import ids_of, rows_of
-from curvesift.models.model import Model, as_source
+from curvesift.models.model import Model, as_source, load
 from curvesift.models.trees import BoostedTrees
 
 if TYPE_CHECKING:
@@ -162,18 +163,21 @@ class ObjectExplanation(Displayed):
         return portrait_of(self.curve, inputs.settings, feature_set(inputs.feature_set).brightness == "flux")
 
 
-def explain(model: Model, source: Any, object_id: str | int | None = None) -> ObjectExplanation:
+def explain(
+    model: Model | str | os.PathLike[str], source: Any, object_id: str | int | None = None
+) -> ObjectExplanation:
     """Set one object's features against its two likeliest classes.
 
     Parameters
     ----------
     model
-        From `curvesift.train` or `curvesift.load`: a distance, centroid or boosted model.
+        From `curvesift.train` or `curvesift.load`: a distance, centroid or boosted model. Or its file.
     source
         `LightCurves`, a table of the model's features, or anything that `curvesift.read` takes.
     object_id
         As text or as a number. It can be left out if there is only one object.
     """
+    model = model if isinstance(model, Model) else load(model)
     source = as_source(source)
     ids = ids_of(source)
     if object_id is None and len(ids) != 1:

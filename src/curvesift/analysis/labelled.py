@@ -64,6 +64,11 @@ def labelled(source: Any, labels: Any, features: str | None, settings: FeatureSe
         log.warning(f"{count:,} labelled objects have {reason}: they are not trained on, and score as wrong.")
     examples = Examples(measured, codes, np.arange(len(codes)), classes, inputs.columns)
     folds = _given_folds(table["fold"]) if "fold" in table.columns else stratified_folds(codes, _FOLDS)
+    if lone := [name for code, name in enumerate(classes) if np.ptp(folds[codes == code]) == 0]:
+        log.warning(
+            f"Every object of {', '.join(lone)} is in one fold, so cross-validation can never get one right:"
+            " that lowers macro_f1 and mean_recall, and swamps log_loss. Merge or leave out such classes."
+        )
     return Labelled(source, inputs, examples, folds, examples)
 
 

@@ -157,9 +157,11 @@ def print_evaluation(evaluation: "Evaluation") -> None:
 
     scores, classes = evaluation.results[kind].scores, evaluation.classes
     print(f"\nEach class with {kind}; on the right, how many were called each class\n")
-    columns = zip(classes, scores.precision, scores.recall, scores.f1, scores.confusion, strict=True)
+    columns = zip(
+        classes, scores.support, scores.precision, scores.recall, scores.f1, scores.confusion, strict=True
+    )
     rows = [(*row[:-1], *row[-1]) for row in columns]
-    print_table(("class", "precision", "recall", "f1", *classes, "(none)"), rows)
+    print_table(("class", "objects", "precision", "recall", "f1", *classes, "(none)"), rows)
 
     importance = evaluation.results[kind].importance.mean(axis=0)
     features = evaluation.data.inputs.columns

@@ -7,7 +7,7 @@ from dataclasses import replace
 import numpy as np
 import polars as pl
 
-from curvesift.curves import LightCurves, Photometry
+from curvesift.curves import LightCurves, Photometry, checked_curves
 from curvesift.features.definition import Feature, FeatureSettings
 from curvesift.features.harmonics import amplitude
 from curvesift.features.modes import second_mode
@@ -68,6 +68,7 @@ def find_periods(
     >>> periods = curvesift.find_periods(curves, min_period=0.2)  # doctest: +SKIP
     """
     settings = FeatureSettings(min_period, max_period)
+    curves = checked_curves(curves).as_total()
     magnitudes = _searchable(curves)
     values = over_chunks(
         lambda chunk: _rows(chunk, settings), magnitudes, FEATURE_SET.chunk_points, "Periods"
@@ -97,7 +98,9 @@ def periodogram(
     frequency, power : arrays
         Cycles a day, and the share of the variance that a sinusoid removes. Empty for too few points.
     """
-    series = series_of(_searchable(curves.object(object_id)), 0, FeatureSettings(min_period, max_period))
+    series = series_of(
+        _searchable(curves.object(object_id).as_total()), 0, FeatureSettings(min_period, max_period)
+    )
     if series is None:
         return np.empty(0), np.empty(0)
     grid = series.grid

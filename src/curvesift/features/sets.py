@@ -7,7 +7,7 @@ from importlib import import_module
 import numpy as np
 import polars as pl
 
-from curvesift.curves import LightCurves
+from curvesift.curves import LightCurves, checked_curves
 from curvesift.errors import InputError
 from curvesift.features.definition import Feature, FeatureSet, FeatureSettings
 from curvesift.progress import track
@@ -63,6 +63,7 @@ def extract(
     polars.DataFrame
         `object_id`, then a column per feature, NaN where an object has too little data for it.
     """
+    curves = checked_curves(curves)
     chosen = feature_set(features or default_set(curves))
     settings = FeatureSettings(min_period, max_period, tuple(use))
     values = feature_values(prepared(curves, chosen), chosen, settings)

@@ -27,6 +27,7 @@ from curvesift.io.objects import ID_NAMES
 from curvesift.io.points import Meaning, Points, Reason, reject
 from curvesift.io.sheets import PLACEHOLDER, REFERENCE, UPPER_LIMIT, Sheet, decoding, file_codes, naming
 from curvesift.io.times import as_mjd, frame_named
+from curvesift.io.unnamed_ids import check_one_object_a_file
 from curvesift.limits import MAX_BANDS
 
 NOMINAL_MAG_ERROR = 0.02
@@ -54,7 +55,9 @@ def holds_photometry(sheet: Sheet, choices: Choices) -> bool:
         return True
     id_keys = [key(choices.columns.get("object_id", "id")), *ID_NAMES.split()]
     position = next((p for k in id_keys for p, name in enumerate(names) if key(name) == k), None)
-    return position is None or 2 * len(encoded(sheet.table.column(position))[1]) < len(sheet.table)
+    if position is None:
+        return not sheet.headed or bool(has)
+    return 2 * len(encoded(sheet.table.column(position))[1]) < len(sheet.table)
 
 
 def points_of(sheet: Sheet, choices: Choices) -> Points:
@@ -111,6 +114,10 @@ class _Reader:
             zero_point, value, error = self.calibrated(value_name, value, error)
         self.reject_flagged()
         reject_bad_values(self.reason, time, value, error, kind == "flux")
+        if id_name is None and self.format is PLAIN and "object_id" not in self.choices.columns:
+            chosen = {named(self.names, name) for name in self.choices.columns.values()}
+            others = self.table.select([at for at, name in enumerate(self.names) if name not in chosen])
+            check_one_object_a_file(others, objects, band_codes, value, self.reason == Reason.KEPT)
         flag = self.column("detected")
         detected = None if flag is None else truths(self.table[flag], flag)
         extras = self.extras(band_codes, bands)

@@ -28,7 +28,7 @@ def read_labels(source: Any, column: str | None = None) -> pl.DataFrame:
     Parameters
     ----------
     source
-        A path, a frame, or a dict of id to label.
+        A path, a frame, or a dict or pandas series of id to label.
     column
         The column of classes. The default is `true_target`, or else `label`, `class` or `target`.
 
@@ -37,6 +37,8 @@ def read_labels(source: Any, column: str | None = None) -> pl.DataFrame:
     polars.DataFrame
         `object_id`, `label` as text, and `fold` if the table has it. Rows with no label are left out.
     """
+    if getattr(source, "ndim", None) == 1 and hasattr(source, "items"):
+        source = source.rename("label").rename_axis("object_id").reset_index()
     if isinstance(source, Mapping):
         source = arrow_table({"object_id": list(map(str, source)), "label": list(source.values())})
     sheet = open_sheet(source)

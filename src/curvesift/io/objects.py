@@ -20,6 +20,8 @@ def split_ids(table: pa.Table, columns: Mapping[str, str]) -> tuple[pl.Series, p
     """The ids, and the other named columns. Empty rows are left out."""
     names = table.column_names
     name = (named(names, columns["object_id"]) if "object_id" in columns else None) or find(names, ID_NAMES)
+    # pandas writes its index under no name.
+    name = "" if name is None and names[:1] == [""] and names.count("") == 1 else name
     if name is None:
         raise InputError(f"it has no id column among {listed(names)}: call one object_id")
     if repeated := sorted({name for name in names if name and names.count(name) > 1}):

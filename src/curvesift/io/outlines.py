@@ -113,7 +113,7 @@ def _is_difference(outlines: Sequence[Outline]) -> bool:
 def say_outlines(outlines: Sequence[Outline], passed_over: Sequence[str]) -> None:
     """Say which formats were recognised, and each doubt once."""
     if formats := [name for name in dict.fromkeys(outline.format for outline in outlines) if name]:
-        log.info(f"Read as {', and '.join(formats)}.")
+        log.info(f"Read as {'; '.join(formats)}.")
     for note, source in {note: o.source for o in reversed(outlines) for note in o.notes}.items():
         log.warning(f"{source}: {note}")
     if passed_over:

@@ -63,7 +63,7 @@ def _from_frame(frame: Any) -> pa.Table:
         return arrow_table(frame)
     if "astropy.table" in sys.modules and isinstance(frame, sys.modules["astropy.table"].Table):
         return _astropy().from_astropy(frame)
-    if not hasattr(frame, "__arrow_c_stream__"):
+    if not hasattr(frame, "__arrow_c_stream__") or len(getattr(frame, "shape", (0, 0))) == 1:
         raise InputError(f"a {type(frame).__name__} is no table: give a path, or a polars or pandas frame")
     with decoding():
         return pa.table(frame)

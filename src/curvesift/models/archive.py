@@ -81,7 +81,9 @@ def load(root: type[Root], path: str | os.PathLike[str]) -> Root:
     except InputError:
         raise
     except (FileNotFoundError, IsADirectoryError, PermissionError) as error:
-        raise InputError(f"{path}: {error.strerror}: name a file that `curvesift train` wrote") from error
+        raise InputError(
+            f"{path}: {error.strerror}: name a file that `curvesift train` wrote, or variables"
+        ) from error
     except (
         zipfile.BadZipFile,
         zlib.error,
@@ -93,7 +95,7 @@ def load(root: type[Root], path: str | os.PathLike[str]) -> Root:
         ValueError,
     ) as error:
         raise InputError(
-            f"{path}: it is damaged, or not a curvesift model: copy it or train it again"
+            f"{path}: it is damaged, or not a curvesift model: name the model first, or train it again"
         ) from error
 
 

@@ -159,7 +159,7 @@ class Inputs:
         points = dict(zip(curves.bands, curves.counts.sum(axis=0).tolist(), strict=True))
         if others := {band: count for band, count in points.items() if band not in self.bands and count}:
             message = f"the model was trained on the bands {', '.join(self.bands)}, not {', '.join(others)}"
-            mend = f"if they are the same filter, say so with --band {next(iter(others))}={self.bands[0]}"
+            mend = f"if it is one of those filters, name which with --band {next(iter(others))}=NAME"
             if not set(points) & set(self.bands):
                 raise InputError(f"{message}: {mend}")
             log.warning(f"Left out {sum(others.values()):,} points: {message}; {mend}.")
@@ -190,7 +190,10 @@ class Inputs:
 
     def _measure_table(self, table: pl.DataFrame) -> Measured:
         if absent := [name for name in self.names if name not in table.columns]:
-            raise InputError(f"the table lacks the model's features {_some(absent)}: give it all of them")
+            raise InputError(
+                f"the input has no times with brightnesses, and as a table it lacks the features"
+                f" {_some(absent)}: give light curves, or a table of all the model's features"
+            )
         values = np.column_stack([_numbers(table[name]) for name in self.names])
         values[np.isinf(values)] = np.nan
         redshift = _numbers(table["redshift"]) if "redshift" in self.names else np.full(len(table), np.nan)

@@ -40,8 +40,9 @@ class Model(Displayed):
         The 16th and 84th percentiles of each class's training objects.
     anomaly_columns
         The positions of the features that the anomaly score sees; None for all.
-    ceilings
-        Features that no training object exceeds. An object above one has the anomaly score 1.
+    limits : dict of feature to ndarray of shape (classes, 2)
+        The least and most that a member of each class can have. An object outside those of its likeliest
+        class has the anomaly score 1.
     """
 
     inputs: Inputs
@@ -53,7 +54,7 @@ class Model(Displayed):
     scores: Mapping[str, float] = field(default_factory=dict)
     typical: np.ndarray | None = None
     anomaly_columns: tuple[int, ...] | None = None
-    ceilings: Mapping[str, float] = field(default_factory=dict)
+    limits: Mapping[str, np.ndarray] = field(default_factory=dict)
 
     @property
     def kind(self) -> str:
@@ -92,8 +93,10 @@ class Model(Displayed):
         if answered.any():
             seen = self.anomaly_columns or np.s_[:]
             anomaly[answered] = self.anomaly.share(measured.values[answered][:, seen])
-        for name, ceiling in self.ceilings.items():
-            anomaly[answered & (measured.values[:, self.inputs.names.index(name)] > ceiling)] = 1.0
+        for name, limits in self.limits.items():
+            value = measured.values[:, self.inputs.names.index(name)]
+            least, most = limits[probabilities.argmax(axis=1)].T
+            anomaly[answered & ((value < least) | (value > most))] = 1.0
         status = measured.status.copy()
         status[~answered & (status == USABLE)] = NO_FEATURES
         status[anomaly > self.unfamiliar_above] = UNFAMILIAR
