@@ -94,6 +94,7 @@ def one_huge_curve():
     small, huge = variable_stars(200).curves, variable_stars(1, seed=1, points=100_000).curves
     both = cs.read(pl.concat([small.to_frame(), huge.to_frame()]))
     for name in ("alerce", "variable"):
+        cs.extract(small.slice(0, 20), name)
         alone = measure(lambda: cs.extract(small, name), 2)
         cost = measure(lambda: cs.extract(both, name), 2)
         note = f"{alone.seconds:.2g} s without it"
