@@ -64,6 +64,8 @@ def run(arguments: list[str]) -> int:
     except (InputError, CycloptsError) as error:
         say(f"error: {' '.join(str(error).split())}")
         return 2
+    except BrokenPipeError:  # The reader, such as head, has had enough.
+        return 1
     except OSError as error:
         say(f"error: {error}")
         return 1
