@@ -178,14 +178,10 @@ class LightCurves(Displayed):
 
     def as_fluxes(self, zero_point: float = DEFAULT_ZERO_POINT) -> Self:
         """In flux at this zero point. Fluxes of unknown zero point stay as they are."""
-        if self.photometry.kind == "magnitude":
-            flux = 10 ** (-0.4 * (self.value - zero_point))
-            error = flux * self.error / MAG_PER_LOG_FLUX
-        elif self.photometry.zero_point is None or self.photometry.zero_point == zero_point:
+        is_flux, own = self.photometry.kind == "flux", self.photometry.zero_point
+        if is_flux and own in (None, zero_point):
             return self
-        else:
-            factor = 10 ** (0.4 * (zero_point - self.photometry.zero_point))
-            flux, error = self.value * factor, self.error * factor
+        flux, error = fluxes_at(zero_point, self.value, self.error, own if is_flux else None)
         photometry = replace(self.photometry, kind="flux", zero_point=zero_point)
         return replace(self, value=flux, error=error, photometry=photometry)
 
@@ -218,6 +214,17 @@ class LightCurves(Displayed):
             detected=None if self.detected is None else self.detected[rows],
             **changes,
         )
+
+
+def fluxes_at(
+    zero_point: float, value: np.ndarray, error: np.ndarray, own_zero_point: float | None
+) -> tuple[np.ndarray, np.ndarray]:
+    """Fluxes and their errors at a zero point: from fluxes at their own or, given None, from magnitudes."""
+    if own_zero_point is None:
+        flux = 10 ** (0.4 * (zero_point - value))
+        return flux, flux * error / MAG_PER_LOG_FLUX
+    factor = 10 ** (0.4 * (zero_point - own_zero_point))
+    return value * factor, error * factor
 
 
 def checked_curves(curves: object) -> LightCurves:

@@ -5,6 +5,9 @@ from typing import Self
 
 import numpy as np
 
+from curvesift.distance.folds import confusions
+from curvesift.distance.metrics import NO_CLASS
+
 _SMALLEST_PROBABILITY = 1e-15  # As in the PLAsTiCC challenge.
 
 
@@ -28,9 +31,8 @@ class Scores:
     def of(cls, codes: np.ndarray, probabilities: np.ndarray, weights: np.ndarray) -> Self:
         """A row of NaN counts as a wrong answer with even probabilities."""
         classes = probabilities.shape[1]
-        predicted = np.where(np.isnan(probabilities[:, 0]), classes, probabilities.argmax(axis=1))
-        confusion = np.zeros((classes, classes + 1), np.int64)
-        np.add.at(confusion, (codes, predicted), 1)
+        predicted = np.where(np.isnan(probabilities[:, 0]), NO_CLASS, probabilities.argmax(axis=1))
+        confusion = confusions(codes, predicted, classes)
         right = np.nan_to_num(probabilities[np.arange(len(codes)), codes], nan=1 / classes)
         total = np.bincount(codes, -np.log(np.maximum(right, _SMALLEST_PROBABILITY)), classes)
         return cls(confusion, total / np.maximum(confusion.sum(axis=1), 1), weights)

@@ -29,12 +29,6 @@ def to_ranks(X: np.ndarray, knots: np.ndarray) -> np.ndarray:
     return ranks
 
 
-def from_ranks(ranks: np.ndarray, knots: np.ndarray) -> np.ndarray:
-    """One rank for each feature, back in the feature's units."""
-    steps = np.linspace(0, 1, knots.shape[1])
-    return np.array([np.interp(rank, steps, row) for rank, row in zip(ranks, knots, strict=True)])
-
-
 def wrapped(X: np.ndarray, circular: np.ndarray) -> np.ndarray:
     """X with the columns flagged as angles brought into [0, 2π)."""
     if not circular.any():

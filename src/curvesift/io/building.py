@@ -10,7 +10,7 @@ import numpy as np
 import polars as pl
 
 from curvesift.bands import BandChoices, band_name, by_wavelength, wavelength
-from curvesift.curves import MAG_PER_LOG_FLUX, LightCurves, Photometry
+from curvesift.curves import LightCurves, Photometry, fluxes_at
 from curvesift.errors import InputError
 from curvesift.io.cells import as_ids, encoded, stacked
 from curvesift.io.cleaning import clean_order, reject_bad_values
@@ -102,14 +102,11 @@ def _times(piece: Points, place: np.ndarray, metadata: Mapping[str, pl.Series], 
 
 def _brightness(piece: Points, photometry: Photometry) -> tuple[np.ndarray, np.ndarray]:
     own, wanted = piece.meaning.zero_point, photometry.zero_point
-    if wanted is None or own == wanted:
+    is_flux = piece.meaning.is_flux
+    if wanted is None or own == wanted or (is_flux and own is None):
         return piece.value, piece.error
     with np.errstate(all="ignore"):
-        if not piece.meaning.is_flux:
-            flux = 10 ** (0.4 * (wanted - piece.value))
-            return flux, flux * piece.error / MAG_PER_LOG_FLUX
-        factor = 1.0 if own is None else 10 ** (0.4 * (wanted - own))
-        return piece.value * factor, piece.error * factor
+        return fluxes_at(wanted, piece.value, piece.error, own if is_flux else None)
 
 
 def per_object(pieces: Sequence[Points], places: Sequence[np.ndarray], objects: int) -> dict[str, pl.Series]:
