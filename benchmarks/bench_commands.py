@@ -70,7 +70,7 @@ def trees(model, curves):
     for X in (rows, rows[:1]):
         ours = measure(lambda: predictor.margins(X))
         theirs = measure(lambda: booster.inplace_predict(single_precision(X), predict_type="margin"))
-        yield Timing(f"Walk {len(predictor.roots):,} trees for {len(X):,} rows", ours, "XGBoost", theirs)
+        yield Timing(f"Walk {len(predictor.starts) - 1:,} trees for {len(X):,} rows", ours, "XGBoost", theirs)
 
 
 def each_call():

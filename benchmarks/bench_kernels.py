@@ -6,8 +6,8 @@ import numba
 import numpy as np
 
 from benchmarks.harness import Figure, measure
+from curvesift.compiled import aligned
 from curvesift.features import shape_model
-from curvesift.features.periodogram import _aligned
 from curvesift.features.transform import LANES, ROW, footprints, spread, transform
 
 CELLS, POINTS, ROUNDS = 1024, 700, 200
@@ -51,9 +51,9 @@ def widest_register(kernel):
 
 
 def run():
-    grid, phasors = _aligned(CELLS * ROW), _aligned(ROW)
+    grid, phasors = aligned(CELLS * ROW, np.float32), aligned(ROW, np.float32)
     grid[:], phasors[:] = 0, 0
-    first, shares = footprints(np.random.default_rng(0).uniform(0, 2000, POINTS), 0.4 / 2000, CELLS)
+    first, shares = footprints(np.random.default_rng(0).uniform(0, 2000, POINTS), 0.4 / 2000 * LANES * CELLS)
     parameters, points, work = np.ones(12), np.ones((4, 128)), np.zeros(shape_model.WORK)
     # Operations are counted from the source: 34 in a butterfly, and about 130 for a point's shape.
     jobs = (

@@ -2,24 +2,30 @@ import subprocess
 import sys
 
 from curvesift import compiled
+from curvesift.features.sets import SET_NAMES
 
-COUNT_COMPILATIONS = """
+EXTRACT = """
 from numba.core import event
+import hashlib, sys
 import curvesift as cs
 from curvesift import simulate
 
+stars, events = simulate.variable_stars(14, points=60, years=1).curves, simulate.transients(40).curves
 with event.install_recorder("numba:compile") as recorder:
-    for name in ("alerce", "variable"):
-        cs.extract(simulate.variable_stars(3, points=60, years=1).curves, name)
-    for name in ("aggregates", "transient"):
-        cs.extract(simulate.transients(3).curves, name)
+    tables = {
+        name: cs.extract(stars if name in ("alerce", "variable") else events, name) for name in sys.argv[1:]
+    }
 print(len(recorder.buffer))
+print(hashlib.sha256("".join(tables[name].write_csv() for name in sorted(tables)).encode()).hexdigest())
 """
 
 
-def test_a_second_process_compiles_nothing():
-    runs = [subprocess.check_output([sys.executable, "-c", COUNT_COMPILATIONS], text=True) for _ in range(2)]
-    assert int(runs[1]) == 0
+def test_a_second_process_compiles_nothing_and_gives_the_same_bits_in_any_order():
+    first, second = (
+        subprocess.check_output([sys.executable, "-c", EXTRACT, *names], text=True).split()
+        for names in (SET_NAMES, reversed(SET_NAMES))
+    )
+    assert second == ["0", first[1]]
 
 
 def test_the_cache_key_follows_a_helper_in_another_file(tmp_path, monkeypatch):

@@ -7,7 +7,7 @@ from pathlib import Path
 import curvesift
 
 PACKAGE = Path(curvesift.__file__).parent
-PLUMBING = {"display", "errors", "compiled", "threads", "progress", "limits"}
+PLUMBING = {"display", "errors", "arrays", "compiled", "numba_hooks", "threads", "progress", "limits"}
 LOWEST_FIRST = [
     PLUMBING,
     {"curves", "bands"},

@@ -10,7 +10,10 @@ from pathlib import Path
 from typing import Any
 
 import numba
+import numpy as np
 import platformdirs
+
+from curvesift.numba_hooks import QuickCache, SelfContainedCompiler
 
 _PACKAGE = Path(__file__).parent
 _IMPORT = re.compile(r"^from curvesift\.([\w.]+) import", re.MULTILINE)
@@ -34,13 +37,14 @@ def kernel(function: Callable[..., Any] | None = None, *, reorder: bool = False,
     """
     if function is None:
         return functools.partial(kernel, reorder=reorder, inline=inline)
-    compile_function = numba.njit(
+    compiled = numba.njit(
+        function,
         nogil=True,
-        cache=True,
         error_model="numpy",
         fastmath=_REORDER if reorder else False,
         forceinline=inline,
         no_cfunc_wrapper=True,
+        pipeline_class=SelfContainedCompiler,
     )
     # numba notices a change only in the function's own file, so the folder carries the rest.
     folder = _CACHE_ROOT / source_key(Path(function.__code__.co_filename))
@@ -48,9 +52,10 @@ def kernel(function: Callable[..., Any] | None = None, *, reorder: bool = False,
         previous = numba.config.CACHE_DIR
         numba.config.CACHE_DIR = str(folder)
         try:
-            return compile_function(function)
+            compiled._cache = QuickCache(function)
         finally:
             numba.config.CACHE_DIR = previous
+    return compiled
 
 
 @functools.cache
@@ -65,3 +70,16 @@ def source_key(path: Path) -> str:
             modules = _IMPORT.findall(sources[current])
             waiting += [_PACKAGE / f"{module.replace('.', '/')}.py" for module in modules]
     return hashlib.sha256("".join(sources.values()).encode()).hexdigest()[:16]
+
+
+def plain(array: np.ndarray) -> np.ndarray:
+    """The array as C-ordered and writeable, so that a kernel is compiled for one layout only."""
+    return array if array.flags.c_contiguous and array.flags.writeable else np.array(array, order="C")
+
+
+@kernel
+def aligned(size: int, dtype: type[np.floating]) -> np.ndarray:
+    """An empty array that starts on a cache line. A vector that straddles two loads at half speed."""
+    spare = np.empty(size + 16, dtype)
+    start = -np.int64(spare.ctypes.data) % 64 // spare.itemsize
+    return spare[start : start + size]

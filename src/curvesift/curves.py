@@ -8,6 +8,7 @@ from typing import Any, Literal, Self
 import numpy as np
 import polars as pl
 
+from curvesift.arrays import offsets_from, rows_of_runs
 from curvesift.display import Displayed
 from curvesift.errors import InputError
 
@@ -200,9 +201,8 @@ class LightCurves(Displayed):
         return pl.DataFrame(columns if self.detected is None else {**columns, "detected": self.detected})
 
     def _with_runs(self, starts: np.ndarray, counts: np.ndarray, **changes: Any) -> Self:
-        offsets = offsets_from(counts.ravel())
-        rows = np.arange(offsets[-1]) + np.repeat(starts.ravel() - offsets[:-1], counts.ravel())
-        return self._with_rows(rows, offsets, **changes)
+        rows = rows_of_runs(starts.ravel(), counts.ravel())
+        return self._with_rows(rows, offsets_from(counts.ravel()), **changes)
 
     def _with_rows(self, rows: Any, offsets: np.ndarray, **changes: Any) -> Self:
         return replace(
@@ -234,13 +234,6 @@ def checked_curves(curves: object) -> LightCurves:
             f"a {type(curves).__name__} is not LightCurves: pass it through curvesift.read first"
         )
     return curves
-
-
-def offsets_from(counts: np.ndarray) -> np.ndarray:
-    """Where each run of these lengths starts, then the end."""
-    offsets = np.zeros(len(counts) + 1, dtype=np.int64)
-    np.cumsum(counts, out=offsets[1:])
-    return offsets
 
 
 def position_of(ids: pl.Series, object_id: str | int) -> int:

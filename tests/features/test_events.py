@@ -1,27 +1,8 @@
 import numpy as np
-import pytest
 
 from curvesift.curves import Photometry
-from curvesift.features.events import find_events, time_order
+from curvesift.features.events import find_events
 from curvesift.io.building import from_arrays
-
-RANDOM = np.random.default_rng(0)
-
-
-@pytest.mark.parametrize(
-    "time",
-    [
-        np.array([]),
-        np.array([5.0]),
-        RANDOM.uniform(59000, 60000, 300),
-        RANDOM.integers(0, 30, 200).astype(float),
-        np.r_[RANDOM.random(5000), 1e5],
-        np.array([1e308, 0, -1e308]),
-    ],
-    ids=["none", "one", "spread", "ties", "clustered", "overflowing"],
-)
-def test_time_order_is_a_stable_argsort(time):
-    assert time_order(time).tolist() == np.argsort(time, kind="stable").tolist()
 
 
 def test_a_bright_but_noisy_point_is_not_the_event():

@@ -3,7 +3,9 @@ import pytest
 from astropy.timeseries import LombScargle
 from scipy.signal import argrelmax
 
-from curvesift.features.periodogram import highest, power_at, power_grid, standardise
+from curvesift.features.dense_periodogram import dense_power_grid
+from curvesift.features.periodogram import power_at, power_grid, standardise
+from curvesift.features.sorting import highest
 
 
 def nightly(count, jitter, seed=0):
@@ -27,10 +29,11 @@ def test_exact_power_matches_astropy():
 
 
 @pytest.mark.parametrize(("count", "jitter"), [(11, 0.1), (40, 0.002), (200, 0.01), (700, 0.05)])
-def test_the_quick_grid_is_right_everywhere_even_at_one_day_aliases(count, jitter):
+@pytest.mark.parametrize("method", [power_grid, dense_power_grid])
+def test_the_quick_grid_is_right_everywhere_even_at_one_day_aliases(method, count, jitter):
     curve = nightly(count, jitter, seed=count)
     frequencies = 0.002 + 0.4 / 900 * np.arange(9001)
-    found = power_grid(*standardised(*curve), 0.002, 0.4 / 900, len(frequencies))
+    found = method(*standardised(*curve), 0.002, 0.4 / 900, len(frequencies))
     np.testing.assert_allclose(found, LombScargle(*curve).power(frequencies, method="cython"), atol=2e-3)
 
 

@@ -244,3 +244,10 @@ def test_a_difference_flux_with_a_known_reference_has_amplitudes(stars):
     assert cs.find_periods(difference)["amplitude"][0] == pytest.approx(
         cs.find_periods(total)["amplitude"][0]
     )
+
+
+def test_a_planet_s_transits_are_not_taken_for_twin_eclipses():
+    random, time = np.random.default_rng(0), 59000 + np.arange(4000) / 150
+    mag = 10 + 0.009 * np.exp(-0.5 * ((time / 3.29 % 1 - 0.5) / 0.014) ** 2) + random.normal(0, 0.001, 4000)
+    curves = cs.read({"time": time, "mag": mag, "mag_err": np.full(4000, 0.001)})
+    assert cs.find_periods(curves)["period"][0] == pytest.approx(3.29, rel=1e-3)

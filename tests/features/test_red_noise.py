@@ -1,8 +1,7 @@
 import numpy as np
 import pytest
 
-from curvesift.features.fourier_fit import fit_fourier
-from curvesift.features.harmonics import harmonic_basis
+from curvesift.features.fourier_fit import FourierFit, fit_fourier
 from curvesift.features.red_noise import misfit, red_noise_of, whitener
 
 
@@ -28,11 +27,20 @@ def test_the_noise_is_recognised(share, timescale):
     assert found.timescale == timescale or share == 0
 
 
+def harmonics(time, frequency):
+    angles = 2 * np.pi * frequency * time
+    return np.array([np.ones(len(time)), *(part(k * angles) for k in (1, 2, 3) for part in (np.cos, np.sin))])
+
+
 def test_a_fourier_fit_is_generalised_least_squares_with_a_prior():
     time, value, weight, covariance = sample(0.6, 3.0)
-    basis, prior = harmonic_basis(time, 0.37, 3), np.diag([0, 1, 1, 8, 8, 27, 27]) * 0.5
+    basis, prior = harmonics(time, 0.37), np.diag([0, 1, 1, 8, 8, 27, 27]) * 0.5
     precision = basis @ np.linalg.inv(covariance)
-    fit = fit_fourier(time, value, whitener(time, weight, 0.6, 3.0), 0.37, 3, 0.5)
+    fit = FourierFit(*fit_fourier(time, value, whitener(time, weight, 0.6, 3.0), 0.37, 3, 0.5, 0))
     np.testing.assert_allclose(
         fit.coefficients, np.linalg.solve(precision @ basis.T + prior, precision @ value)
     )
+    np.testing.assert_allclose(fit.residual, value - fit.coefficients @ basis, atol=1e-10)
+    later = fit.coefficients @ harmonics(time + 1e-7, 0.37)
+    slope = (later - fit.coefficients @ basis) / (2 * np.pi * 0.37e-7)
+    np.testing.assert_allclose(fit.curve_and_slope(time)[1], slope, atol=1e-5)

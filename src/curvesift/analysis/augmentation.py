@@ -9,7 +9,8 @@ import numpy as np
 import polars as pl
 
 from curvesift.analysis.conditions import Conditions, Survey, conditions_of
-from curvesift.curves import LightCurves, offsets_from
+from curvesift.arrays import offsets_from
+from curvesift.curves import LightCurves
 from curvesift.features.cosmology import distance_modulus, host_distance_modulus
 from curvesift.features.events import band_colours, find_events
 from curvesift.features.gaussian_process import colour_basis, mean_terms, smooth

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
-from curvesift.compiled import kernel
+from curvesift.compiled import kernel, plain
 from curvesift.distance.clusters import split
-from curvesift.distance.metrics import as_rows, plain
+from curvesift.distance.metrics import as_rows
 from curvesift.distance.ranks import rank_knots, to_ranks
 from curvesift.distance.rows import Sample
 from curvesift.threads import over_ranges, parallel_map

@@ -2,8 +2,7 @@
 
 import numpy as np
 
-from curvesift.compiled import kernel
-from curvesift.distance.metrics import plain
+from curvesift.compiled import kernel, plain
 from curvesift.distance.rows import Sample
 from curvesift.threads import over_ranges
 

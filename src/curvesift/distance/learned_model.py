@@ -5,11 +5,11 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
-from curvesift.compiled import kernel
+from curvesift.compiled import kernel, plain
 from curvesift.distance.calibration import softmax
 from curvesift.distance.descent import offset, term
 from curvesift.distance.explanation import ClassAccount, Explanation, leading_pair
-from curvesift.distance.metrics import as_rows, plain
+from curvesift.distance.metrics import as_rows
 from curvesift.distance.ranks import to_ranks, wrapped
 from curvesift.threads import over_ranges
 

@@ -10,9 +10,9 @@ from collections.abc import Callable
 import numpy as np
 from numpy.typing import ArrayLike
 
-from curvesift.compiled import kernel
+from curvesift.compiled import aligned, kernel, plain
 from curvesift.distance.formulas import FORMULAS, METRICS
-from curvesift.distance.walking import TILE, aligned, compiled_walk
+from curvesift.distance.walking import TILE, compiled_walk
 from curvesift.errors import InputError
 
 Metric = str | Callable[[np.ndarray, np.ndarray], float]
@@ -41,11 +41,6 @@ def as_rows(X: ArrayLike, width: int | None = None) -> np.ndarray:
     if rows.ndim != 2 or width not in (None, rows.shape[1]):
         raise InputError(f"expected a table of shape (rows, {width or 'features'}), not {rows.shape}")
     return rows
-
-
-def plain(array: np.ndarray) -> np.ndarray:
-    """The array as C-ordered and writeable, so that a kernel is compiled for one layout only."""
-    return array if array.flags.c_contiguous and array.flags.writeable else np.array(array, order="C")
 
 
 def pairwise_distances(X: ArrayLike, Y: ArrayLike, metric: Metric = "euclidean") -> np.ndarray:
@@ -112,7 +107,7 @@ def nearest(distances: np.ndarray) -> np.ndarray:
 @kernel
 def _tiled(rows: np.ndarray) -> np.ndarray:
     count = -(-len(rows) // TILE)
-    tiles = aligned(count * rows.shape[1] * TILE).reshape(count, rows.shape[1], TILE)
+    tiles = aligned(count * rows.shape[1] * TILE, np.float64).reshape(count, rows.shape[1], TILE)
     for tile in range(len(tiles)):
         part = rows[tile * TILE : (tile + 1) * TILE]
         for column in range(rows.shape[1]):

@@ -2,8 +2,7 @@
 
 import numpy as np
 
-from curvesift.compiled import kernel
-from curvesift.distance.metrics import plain
+from curvesift.compiled import kernel, plain
 
 TURN = 2 * np.pi
 

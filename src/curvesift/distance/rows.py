@@ -5,8 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from curvesift.compiled import kernel
-from curvesift.distance.metrics import plain
+from curvesift.compiled import kernel, plain
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from curvesift.compiled import kernel
+from curvesift.compiled import aligned, kernel
 from curvesift.distance.formulas import Formula, Totals
 
 TILE = 128
@@ -32,7 +32,7 @@ def compiled_walk(formula: Formula) -> Callable[..., None]:
         scales: np.ndarray,
         out: np.ndarray,
     ) -> None:
-        work, saved = aligned(_WORK), np.empty((len(centres), _WORK))
+        work, saved = aligned(_WORK, np.float64), np.empty((len(centres), _WORK))
         for tile in range(len(tiles)):
             for subset in range(len(subsets)):
                 for centre in range(len(centres)):
@@ -107,11 +107,3 @@ def _count(
         column = subsets[subset, place + k]
         for i in range(TILE):
             work[_COUNTS + i] += 0.0 if np.isnan(tiles[tile, column, i]) else 1.0
-
-
-@kernel
-def aligned(size: int) -> np.ndarray:
-    """An empty array that starts on a cache line. A vector that straddles two loads at half speed."""
-    spare = np.empty(size + 8)
-    start = np.int64(spare.ctypes.data) // -8 % 8
-    return spare[start : start + size]

@@ -6,10 +6,11 @@ import numpy as np
 
 from curvesift.compiled import kernel
 from curvesift.curves import LightCurves
+from curvesift.features.averages import moments
 from curvesift.features.cosmology import host_distance_modulus
 from curvesift.features.definition import Feature, FeatureSet, FeatureSettings, per_band
-from curvesift.features.events import detections, time_order
-from curvesift.features.numerics import moments, sort
+from curvesift.features.events import detections
+from curvesift.features.sorting import sort, sort_with_order
 
 _SUMMARIES = {
     "min": "Smallest",
@@ -117,7 +118,7 @@ def _aggregate(
 @kernel
 def _flux_steps(time: np.ndarray, flux: np.ndarray) -> np.ndarray:
     """Each point's change from the one before it in time, of whatever band; 0 for the first."""
-    rows = time_order(time)
+    _, rows = sort_with_order(time)
     steps = np.zeros(len(rows))
     for position in range(1, len(rows)):
         row, previous = np.uint64(rows[position]), np.uint64(rows[position - 1])

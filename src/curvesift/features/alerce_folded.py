@@ -4,16 +4,10 @@ import numpy as np
 
 from curvesift.compiled import kernel
 from curvesift.curves import LightCurves
+from curvesift.features.averages import moments
 from curvesift.features.definition import Feature
-from curvesift.features.harmonics import (
-    amplitude,
-    folded,
-    harmonic_basis,
-    normal_equations,
-    relative_phase,
-    residuals,
-)
-from curvesift.features.numerics import moments, solve_positive
+from curvesift.features.harmonics import amplitude, fill_harmonics, folded, relative_phase
+from curvesift.features.least_squares import residuals, weighted_fit
 from curvesift.features.statistics import cumulative_range, von_neumann_ratio
 
 _ORDER = 7
@@ -43,9 +37,10 @@ def folded_features(curves: LightCurves, periods: np.ndarray) -> np.ndarray:
         rows, period = np.s_[curves.offsets[run] : curves.offsets[run + 1]], periods[run // len(curves.bands)]
         time, mag, error = curves.time[rows], curves.value[rows], curves.error[rows]
         values[run, : len(FOLD_FEATURES)] = _fold_statistics(time, mag, period)
-        basis = harmonic_basis(time - time[0], 1 / period, _ORDER)
+        basis = np.empty((_TERMS, len(time)))
+        fill_harmonics(time - time[0], 1 / period, 1, basis)
         coefficients = _fit_series(basis, mag, error + 0.01)
-        _fill_harmonics(
+        _describe_series(
             coefficients, residuals(basis, coefficients, mag), error, values[run, len(FOLD_FEATURES) :]
         )
     return values
@@ -53,8 +48,8 @@ def folded_features(curves: LightCurves, periods: np.ndarray) -> np.ndarray:
 
 def _fit_series(basis: np.ndarray, mag: np.ndarray, error: np.ndarray) -> np.ndarray:
     if len(mag) > _TERMS:
-        matrix, coefficients = normal_equations(basis, mag - mag[0], error**-2)
-        if solve_positive(matrix, coefficients) > _SMALLEST_PIVOT:
+        coefficients, pivot = weighted_fit(basis, mag - mag[0], error**-2)
+        if pivot > _SMALLEST_PIVOT:
             coefficients[0] += mag[0]
             return coefficients
     return np.linalg.lstsq((basis / error).T, mag / error, rcond=1e-15)[0]
@@ -70,7 +65,7 @@ def _fold_statistics(time: np.ndarray, mag: np.ndarray, period: float) -> tuple[
 
 
 @kernel
-def _fill_harmonics(coefficients: np.ndarray, left: np.ndarray, error: np.ndarray, out: np.ndarray) -> None:
+def _describe_series(coefficients: np.ndarray, left: np.ndarray, error: np.ndarray, out: np.ndarray) -> None:
     for k in range(1, _ORDER + 1):
         out[k - 1] = amplitude(coefficients, k)
     for k in range(2, _ORDER + 1):

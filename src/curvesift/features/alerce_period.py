@@ -7,7 +7,8 @@ import numpy as np
 from curvesift.compiled import kernel
 from curvesift.curves import LightCurves
 from curvesift.features.definition import Feature
-from curvesift.features.periodogram import highest, power_at, power_grid, standardise
+from curvesift.features.periodogram import power_at, power_grid, standardise
+from curvesift.features.sorting import highest
 
 LOWEST_FREQUENCY, HIGHEST_FREQUENCY = 1 / 500, 1 / 0.045
 _LONGEST_RUN = 3000.0

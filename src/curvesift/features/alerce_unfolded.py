@@ -5,10 +5,10 @@ from scipy.special import chdtr, expit
 
 from curvesift.compiled import kernel
 from curvesift.curves import LightCurves
+from curvesift.features.averages import mean
 from curvesift.features.definition import Feature
 from curvesift.features.mexican_hat import MEXICAN_HAT_FEATURES, mexican_hat
 from curvesift.features.normality import anderson_darling
-from curvesift.features.numerics import mean
 from curvesift.features.statistics import (
     MOMENT_FEATURES,
     RANK_FEATURES,

@@ -6,8 +6,8 @@ import numpy as np
 
 from curvesift.compiled import kernel
 from curvesift.curves import LightCurves
+from curvesift.features.averages import weighted_mean
 from curvesift.features.events import LARGEST_RATIO
-from curvesift.features.numerics import weighted_mean
 from curvesift.features.shape_model import (
     BASELINE,
     HIGHEST,
@@ -39,7 +39,7 @@ _SCOUTING_STEPS, _STEPS = np.array([8, 50])
 class BazinFits(NamedTuple):
     """Arrays of shape (objects, bands), NaN for a band that was skipped or has under six points.
 
-    The errors of ln(rise) and ln(fall) tell an unconstrained fit: they are above 1, or infinite.
+    The errors of ln(rise) and ln(fall) tell an unconstrained fit: they are above 1.
     """
 
     amplitude: np.ndarray

@@ -5,14 +5,13 @@ from typing import NamedTuple
 
 import numpy as np
 
+from curvesift.features.averages import weighted_square
 from curvesift.features.band_scales import BandScales
 from curvesift.features.eclipses import EclipseFit
-from curvesift.features.fourier_fit import FourierFit, Noise, ridge_fit, weighted_square
-from curvesift.features.harmonics import amplitude, harmonic_basis, relative_phase
+from curvesift.features.fourier_fit import FourierFit, Noise, ridge_fit
+from curvesift.features.harmonics import amplitude, relative_phase
 from curvesift.features.red_noise import misfit
 from curvesift.features.series import Series
-
-_ODD_ROWS = np.array([0, 1, 2, 5, 6, 9, 10])
 
 # Log odds that a wave of this period is half an orbit. Contact binaries stop at orbits of 0.2 days and
 # crowd below 0.45, where few pulsators live; then come RR Lyrae stars, and at last red giants.
@@ -21,13 +20,17 @@ _LOG_ODDS = np.array([-5.0, 2.0, 2.0, -0.5, -1.0, -1.5, -2.0, -8.0])
 
 # Equal stars hide at most half of the light, which is 0.75 mag; tides add a little.
 _DEEPEST_TWIN = 0.85
+# A shallower dip is far more often a planet's than a pair of stars that just graze each other.
+_DEEPEST_PLANET = 0.03
 
 
 def uneven_terms(series: Series, fit: FourierFit, noise: Noise) -> tuple[float, float, float]:
     """How alternate cycles differ: the log evidence, and the gaps between their minima and their maxima."""
     faintest = math.atan2(fit.coefficients[2], fit.coefficients[1]) / (2 * math.pi * fit.frequency)
-    basis = harmonic_basis(series.time - faintest, fit.frequency / 2, 5)[_ODD_ROWS]
-    odd, evidence, _ = ridge_fit(basis, fit.residual, noise.steps, noise.faint_ridge)
+    # The first three odd harmonics of half the frequency.
+    odd, evidence, _ = ridge_fit(
+        series.time - faintest, fit.residual, noise.steps, fit.frequency / 2, 3, 2, noise.faint_ridge
+    )
     return evidence, 2 * abs(odd[1] + odd[3] + odd[5]), 2 * abs(odd[2] - odd[4] + odd[6])
 
 
@@ -94,15 +97,9 @@ def double_wave_odds(series: Series, fit: FourierFit, noise: Noise, bands: BandS
 
 def twin_odds(single: EclipseFit, double: EclipseFit, noise: Noise) -> float:
     """The log odds that one eclipse a cycle is really two alike, rather than one with a faint partner."""
-    # An eclipse cannot fill much of an orbit, so a wide one argues for twins, as a deep one argues against.
-    prior = (
-        0.7
-        + 60 * max(single.primary.width - 0.035, 0.0)
-        - 10 * max(single.primary.depth - _DEEPEST_TWIN, 0.0)
-    )
-    gain = (
-        len(single.residual)
-        / 2
-        * math.log(misfit(single.residual, noise.steps) / misfit(double.residual, noise.steps))
-    )
-    return gain + prior
+    width, depth = single.primary.width, single.primary.depth
+    # An eclipse cannot fill much of an orbit, so a wide one argues for twins.
+    prior = 0.7 + 60 * max(width - 0.035, 0.0)
+    prior -= 10 * max(depth - _DEEPEST_TWIN, 0.0) + 5 * max(1 - depth / _DEEPEST_PLANET, 0.0)
+    ratio = misfit(single.residual, noise.steps) / misfit(double.residual, noise.steps)
+    return prior + len(single.residual) / 2 * math.log(ratio)

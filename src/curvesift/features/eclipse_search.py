@@ -8,9 +8,8 @@ import numpy as np
 
 from curvesift.compiled import kernel
 from curvesift.features.eclipses import box_strengths
-from curvesift.features.numerics import quantile, sort
-from curvesift.features.periodogram import highest
 from curvesift.features.series import Grid, Series
+from curvesift.features.sorting import highest, quantile, sort
 from curvesift.features.spectrum import spectrum
 
 # Eclipses of an hour or more keep their power below this many cycles a day.

@@ -6,9 +6,9 @@ from typing import NamedTuple
 import numpy as np
 
 from curvesift.compiled import kernel
-from curvesift.features.fourier_fit import weighted_square
-from curvesift.features.harmonics import normal_equations
-from curvesift.features.numerics import exp, sincos, solve_positive
+from curvesift.features.averages import mean, weighted_square
+from curvesift.features.elementary import exp, sincos
+from curvesift.features.least_squares import BLOCK, add_products, solve_positive
 
 _BINS = 256
 _BOX_BINS = (1, 2, 3, 5, 8, 12, 18, 27, 40, 60)
@@ -18,7 +18,7 @@ _ITERATIONS = 12
 # The parameters: a level, the tide, a drift of phase over the baseline, then each dip's three.
 _LEVEL, _TIDE, _DRIFT, _DIPS = 0, 1, 2, (3, 6)
 _DEPTH, _PHASE, _LOG_WIDTH = 0, 1, 2
-_PARAMETERS = 9
+_PARAMETERS = _LEFT = 9
 
 
 class Eclipse(NamedTuple):
@@ -124,12 +124,13 @@ def _first_guess(time: np.ndarray, value: np.ndarray, weight: np.ndarray, freque
 
 
 @kernel(reorder=True)
-def _linearise(
-    time: np.ndarray, value: np.ndarray, frequency: float, parameters: np.ndarray
-) -> tuple[np.ndarray, np.ndarray]:
-    """The model's slope along each parameter, and the residuals."""
-    count, baseline = len(time), time[-1] - time[0]
-    slopes, left = np.zeros((_PARAMETERS, count)), np.empty(count)
+def _slopes(
+    time: np.ndarray, value: np.ndarray, frequency: float, baseline: float, parameters: np.ndarray
+) -> np.ndarray:
+    """Rows of the model's slope along each parameter, then one of the residuals."""
+    count = len(time)
+    slopes = np.zeros((_PARAMETERS + 1, count))
+    left = slopes[_LEFT]
     frequency += parameters[_DRIFT] / baseline
     level, tide, centre = parameters[_LEVEL], parameters[_TIDE], parameters[_DIPS[0] + _PHASE]
     waves, drifts = slopes[_TIDE], slopes[_DRIFT]
@@ -154,19 +155,46 @@ def _linearise(
             left[i] -= depth * shapes[i]
         for i in range(count):
             drifts[i] -= shifts[i] * time[i] / baseline
-    return slopes, left
+    return slopes
+
+
+@kernel(reorder=True)
+def _linearise(
+    time: np.ndarray, value: np.ndarray, weight: np.ndarray, frequency: float, parameters: np.ndarray
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The weighted products of the rows of `_slopes`, the residuals, and the points in each dip."""
+    sums, left, points = np.zeros((_PARAMETERS + 1, _PARAMETERS + 1)), np.empty(len(time)), np.zeros(2)
+    for first in range(0, len(time), BLOCK):
+        block = slice(first, first + BLOCK)
+        rows = _slopes(time[block], value[block], frequency, time[-1] - time[0], parameters)
+        roots, lefts = np.sqrt(weight[block]), left[block]
+        for dip in range(2):
+            points[dip] += mean(rows[_DIPS[dip] + _DEPTH]) * len(roots)
+        for i in range(len(roots)):
+            lefts[i] = rows[_LEFT, i]
+        for row in range(len(rows)):
+            for i in range(len(roots)):
+                rows[row, i] *= roots[i]
+        add_products(rows, sums)
+    return sums, left, points
+
+
+@kernel
+def _spread(sums: np.ndarray, row: int) -> float:
+    """One row's weighted sum of squares about its weighted mean."""
+    return max(sums[row, row] - sums[row, _LEVEL] ** 2 / sums[_LEVEL, _LEVEL], 1e-30)
 
 
 @kernel
 def _improve(
     time: np.ndarray, value: np.ndarray, weight: np.ndarray, frequency: float, parameters: np.ndarray
-) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Levenberg–Marquardt steps. Returns the parameters, the slopes and the residuals."""
-    slopes, left = _linearise(time, value, frequency, parameters)
-    misfit, damping = weighted_square(left, weight), 0.01
+) -> tuple[np.ndarray, np.ndarray, np.ndarray, float]:
+    """Levenberg–Marquardt steps: the parameters, the residuals, each dip's points and the drift's error."""
+    sums, left, points = _linearise(time, value, weight, frequency, parameters)
+    misfit, damping = _spread(sums, _LEFT), 0.01
     one, other = _DIPS[0] + _LOG_WIDTH, _DIPS[1] + _LOG_WIDTH
     for _ in range(_ITERATIONS):
-        matrix, step = normal_equations(slopes, left, weight)
+        matrix, step = sums.copy(), sums[_LEFT, :_PARAMETERS].copy()
         noise = misfit / len(time)
         # The two widths are tied loosely, and a dip with few points is held near where it stands.
         tie, gap = noise / 0.3**2, parameters[one] - parameters[other]
@@ -177,8 +205,11 @@ def _improve(
         step[other] += tie * gap
         for row in (_DRIFT, _DIPS[0] + _PHASE, _DIPS[1] + _PHASE):
             matrix[row, row] += 4 * noise * math.exp(-2 * parameters[one])
+        # Heights are in the weights' units, whatever the eclipses' depth; the rest were held above.
+        for row in (_LEVEL, _TIDE, _DIPS[0] + _DEPTH, _DIPS[1] + _DEPTH):
+            matrix[row, row] += 0.05
         for row in range(_PARAMETERS):
-            matrix[row, row] += damping * matrix[row, row] + 0.05
+            matrix[row, row] *= 1 + damping
         if solve_positive(matrix, step) == 0:
             break
         for row in range(_PARAMETERS):
@@ -186,36 +217,31 @@ def _improve(
         for dip in _DIPS:
             step[dip + _DEPTH] = max(step[dip + _DEPTH], 0.0)
             step[dip + _LOG_WIDTH] = min(max(step[dip + _LOG_WIDTH], _NARROWEST), _WIDEST)
-        new_slopes, new_left = _linearise(time, value, frequency, step)
-        gained = misfit - weighted_square(new_left, weight)
+        trial = _linearise(time, value, weight, frequency, step)
+        gained = misfit - _spread(trial[0], _LEFT)
         if gained > 0:
-            parameters, slopes, left, misfit, damping = (
-                step,
-                new_slopes,
-                new_left,
-                misfit - gained,
-                damping / 4,
-            )
+            sums, left, points = trial
+            parameters, misfit, damping = step, misfit - gained, damping / 4
         else:
             damping = 10 * damping + 0.1
         if abs(gained) < 0.3 * noise:
             break
-    return parameters, slopes, left
+    return parameters, left, points, math.sqrt(misfit / len(time) / _spread(sums, _DRIFT))
 
 
 def fit_eclipses(time: np.ndarray, value: np.ndarray, weight: np.ndarray, frequency: float) -> EclipseFit:
     """Fit the binary, and its frequency, to points in time order."""
-    fitted, slopes, left = _improve(
+    fitted, left, inside, drift_error = _improve(
         time, value, weight, frequency, _first_guess(time, value, weight, frequency)
     )
-    parameters, baseline, misfit = fitted.tolist(), time[-1] - time[0], weighted_square(left, weight)
+    parameters, baseline = fitted.tolist(), time[-1] - time[0]
     dips = [
         Eclipse(parameters[dip], parameters[dip + _PHASE], math.exp(parameters[dip + _LOG_WIDTH]), points)
-        for dip, points in zip(_DIPS, slopes[_DIPS[0] :: 3].sum(axis=1).tolist(), strict=True)
+        for dip, points in zip(_DIPS, inside.tolist(), strict=True)
     ]
     return EclipseFit(
         frequency + parameters[_DRIFT] / baseline,
-        math.sqrt(misfit / len(time) / weighted_square(slopes[_DRIFT], weight)) / baseline,
+        drift_error / baseline,
         max(dips),
         min(dips),
         parameters[_TIDE],

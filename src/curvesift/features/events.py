@@ -6,7 +6,7 @@ import numpy as np
 
 from curvesift.compiled import kernel
 from curvesift.curves import LightCurves
-from curvesift.features.numerics import sort_with_order
+from curvesift.features.sorting import sort_with_order
 
 DAYS_BEFORE, DAYS_AFTER = 200.0, 450.0
 DETECTION_SIGMAS = 5.0
@@ -17,7 +17,6 @@ LARGEST_RATIO = 1e6
 
 _LEAST_ERROR = 1e-3
 _TRUSTED_SIGMAS = 10.0
-_FULLEST_BIN = 40
 
 
 class Events(NamedTuple):
@@ -89,41 +88,6 @@ def detections(curves: LightCurves) -> np.ndarray:
 
 
 @kernel
-def time_order(time: np.ndarray) -> np.ndarray:
-    """The stable order of one object's times.
-
-    A survey's visits are spread out, so dealing them into equal bins leaves little to sort. That takes a
-    third of the time of merging the bands.
-    """
-    count = len(time)
-    first, last = np.inf, -np.inf
-    for i in range(count):
-        first, last = min(first, time[i]), max(last, time[i])
-    if not last - first < np.inf:
-        return sort_with_order(time)[1]
-    rate, starts, fullest = 2 * count / (last - first + 1), np.zeros(2 * count + 2, np.int64), 0
-    for i in range(count):
-        starts[np.uint64((time[i] - first) * rate + 1)] += 1
-    for k in range(1, len(starts)):
-        fullest = max(fullest, starts[k])
-        starts[k] += starts[k - 1]
-    if fullest > _FULLEST_BIN:
-        return sort_with_order(time)[1]
-    order = np.empty(count, np.int64)
-    for i in range(count):
-        place = np.uint64((time[i] - first) * rate + 1) - np.uint64(1)
-        order[np.uint64(starts[place])] = i
-        starts[place] += 1
-    for i in range(1, count):
-        row, slot = order[i], i
-        while slot > 0 and time[np.uint64(order[np.uint64(slot - 1)])] > time[np.uint64(row)]:
-            order[slot] = order[slot - 1]
-            slot -= 1
-        order[slot] = row
-    return order
-
-
-@kernel
 def _windows(
     offsets: np.ndarray, time: np.ndarray, merit: np.ndarray, before: float, after: float
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
@@ -135,7 +99,7 @@ def _windows(
         for row in range(offsets[index], offsets[index + 1]):
             if merit[row] > most:
                 best, most = row, merit[row]
-        order = time_order(time[offsets[index] : offsets[index + 1]])
+        _, order = sort_with_order(time[offsets[index] : offsets[index + 1]])
         for position in range(len(order)):
             row = offsets[index] + order[position]
             if not np.isnan(merit[row]) and -before <= time[row] - time[best] <= after:

@@ -10,9 +10,10 @@ from typing import NamedTuple
 import numpy as np
 
 from curvesift.compiled import kernel
-from curvesift.features.harmonics import harmonic_basis, normal_equations, residuals
-from curvesift.features.numerics import TWO_PI, solve_positive
-from curvesift.features.red_noise import RedNoise, misfit, whitened
+from curvesift.features.elementary import TWO_PI
+from curvesift.features.harmonics import fill_harmonics, wave_at
+from curvesift.features.least_squares import BLOCK, add_products, solve_positive
+from curvesift.features.red_noise import RedNoise, whiten
 
 _OUTLIER_SIGMAS = 3.5
 
@@ -50,26 +51,34 @@ class FourierFit(NamedTuple):
     residual: np.ndarray
     evidence: float
 
-
-@kernel(reorder=True)
-def weighted_square(values: np.ndarray, weight: np.ndarray) -> float:
-    """The weighted sum of squares about the weighted mean."""
-    weights = total = squares = 0.0
-    for i in range(len(values)):
-        weights += weight[i]
-        total += weight[i] * values[i]
-        squares += weight[i] * values[i] * values[i]
-    return max(squares - total * total / weights, 1e-30)
+    def curve_and_slope(self, time: np.ndarray) -> np.ndarray:
+        """Two rows: the series at these times, and its change for each radian of phase."""
+        return wave_at(time, self.frequency, self.coefficients, len(self.coefficients))
 
 
 @kernel
 def ridge_fit(
-    basis: np.ndarray, value: np.ndarray, steps: np.ndarray, ridge: float
+    time: np.ndarray,
+    value: np.ndarray,
+    steps: np.ndarray,
+    frequency: float,
+    order: int,
+    stride: int,
+    ridge: float,
 ) -> tuple[np.ndarray, float, int]:
-    """Coefficients of a constant and pairs of rows; the highest log evidence, and how many rows reach it."""
-    surprises = whitened(value.reshape(1, len(value)), steps)[0]
-    matrix, vector = normal_equations(whitened(basis, steps), surprises, np.ones(len(value)))
-    terms, start = len(vector), max(misfit(value, steps) - vector[0] ** 2 / matrix[0, 0], 1e-30)
+    """Fit `order` harmonics, `stride` apart: the coefficients, the best log evidence, and its term count."""
+    terms = 2 * order + 1
+    matrix, states = np.zeros((terms + 1, terms + 1)), np.zeros(terms + 4)
+    for first in range(0, len(time), BLOCK):
+        part = value[first : first + BLOCK]
+        rows = np.empty((terms + 1, len(part)))
+        fill_harmonics(time[first : first + BLOCK], frequency, stride, rows[:terms])
+        for i in range(len(part)):
+            rows[terms, i] = part[i]
+        whiten(rows, steps, first, states)
+        add_products(rows, matrix)
+    vector = matrix[terms, :terms].copy()
+    start = max(matrix[terms, terms] - vector[0] ** 2 / matrix[0, 0], 1e-30)
     for row in range(1, terms):
         matrix[row, row] += ridge * ((row + 1) // 2) ** 3
     if solve_positive(matrix, vector) == 0:
@@ -89,33 +98,35 @@ def ridge_fit(
     return vector, evidence, supported
 
 
-@kernel
-def slope_of(basis: np.ndarray, coefficients: np.ndarray) -> np.ndarray:
-    """The series' change for each radian of phase, at the points of its basis."""
-    turned = np.zeros(len(coefficients))
-    for k in range(1, len(coefficients) // 2 + 1):
-        turned[2 * k - 1], turned[2 * k] = -k * coefficients[2 * k], k * coefficients[2 * k - 1]
-    return residuals(basis, turned, np.zeros(basis.shape[1]))
-
-
 @kernel(reorder=True)
 def _frequency_step(
-    time: np.ndarray, steps: np.ndarray, slope: np.ndarray, left: np.ndarray
-) -> tuple[float, float]:
-    """The Gauss–Newton correction to the frequency, with the phase free, and its standard error."""
-    rows = np.empty((3, len(time)))
-    for i in range(len(time)):
-        rows[0, i], rows[1, i], rows[2, i] = slope[i], slope[i] * time[i] * TWO_PI, left[i]
-    rows = whitened(rows, steps)
-    sums, with_left = normal_equations(rows, rows[2], np.ones(len(time)))
+    time: np.ndarray,
+    value: np.ndarray,
+    steps: np.ndarray,
+    frequency: float,
+    coefficients: np.ndarray,
+    sloped: int,
+) -> tuple[np.ndarray, float, float]:
+    """The residuals; the Gauss–Newton correction to the frequency, with the phase free; and its error."""
+    left, sums, states = np.empty(len(time)), np.zeros((3, 3)), np.zeros(6)
+    for first in range(0, len(time), BLOCK):
+        times, values, lefts = time[first : first + BLOCK], value[first:], left[first:]
+        wave, rows = wave_at(times, frequency, coefficients, sloped), np.empty((3, len(times)))
+        for i in range(len(times)):
+            lefts[i] = values[i] - wave[0, i]
+        for i in range(len(times)):
+            rows[0, i], rows[1, i], rows[2, i] = wave[1, i], wave[1, i] * times[i] * TWO_PI, lefts[i]
+        whiten(rows, steps, first, states)
+        add_products(rows, sums)
     inertia = sums[1, 1] - sums[1, 0] ** 2 / sums[0, 0]
     if not inertia > 0:
-        return 0.0, np.inf
-    step = (with_left[1] - with_left[0] * sums[1, 0] / sums[0, 0]) / inertia
+        return left, 0.0, np.inf
+    step = (sums[2, 1] - sums[2, 0] * sums[1, 0] / sums[0, 0]) / inertia
     # The fit, and the lowered weights of outliers, hide about a tenth of the scatter.
-    return step, math.sqrt(with_left[2] / max(0.9 * len(time) - 6, 1) / inertia)
+    return left, step, math.sqrt(sums[2, 2] / max(0.9 * len(time) - 6, 1) / inertia)
 
 
+@kernel
 def fit_fourier(
     time: np.ndarray,
     value: np.ndarray,
@@ -123,24 +134,30 @@ def fit_fourier(
     frequency: float,
     order: int,
     ridge: float,
-    corrections: int = 0,
-) -> FourierFit:
-    """Fit `order` harmonics to points in time order, correcting the frequency up to `corrections` times.
+    corrections: int,
+) -> tuple[float, float, np.ndarray, np.ndarray, float]:
+    """The fields of a `FourierFit` to points in time order, after up to `corrections` of the frequency.
 
     `steps` is the `whitener` of their noise, and `ridge` is as in `Noise`.
     """
     reach = 0.2 / (time[-1] - time[0])
     while True:
-        basis = harmonic_basis(time, frequency, order)
-        coefficients, evidence, supported = ridge_fit(basis, value, steps, ridge)
-        left = residuals(basis, coefficients, value)
+        coefficients, evidence, supported = ridge_fit(
+            time, value, steps, frequency, order, np.int64(1), ridge
+        )
         # Harmonics that only follow the noise would make the frequency seem surer than it is.
-        slope = slope_of(basis[:supported], coefficients[:supported])
-        step, error = _frequency_step(time, steps, slope, left)
+        left, step, error = _frequency_step(time, value, steps, frequency, coefficients, supported)
         if corrections == 0 or not abs(step) > 0.2 * error:
-            return FourierFit(frequency, error, coefficients, left, evidence)
+            return frequency, error, coefficients, left, evidence
         frequency += min(max(step, -reach, -frequency / 4), reach)
         corrections -= 1
+
+
+def without_wave(
+    time: np.ndarray, value: np.ndarray, steps: np.ndarray, frequency: float, order: int, ridge: float
+) -> np.ndarray:
+    """The values less what repeats at this frequency."""
+    return FourierFit(*fit_fourier(time, value, steps, frequency, order, ridge, 0)).residual
 
 
 @kernel(reorder=True)
@@ -153,13 +170,3 @@ def without_outliers(residual: np.ndarray, weight: np.ndarray) -> np.ndarray:
     for i in range(len(weight)):
         lowered[i] = weight[i] / (1 + (weight[i] * residual[i] * residual[i] / limit) ** 2)
     return lowered
-
-
-@kernel(reorder=True)
-def neighbour_correlation(values: np.ndarray, weight: np.ndarray) -> float:
-    """The correlation of each value with the next."""
-    products, squares = 0.0, 1e-30 + weight[0] * values[0] ** 2
-    for i in range(1, len(values)):
-        products += math.sqrt(weight[i] * weight[i - 1]) * values[i] * values[i - 1]
-        squares += weight[i] * values[i] * values[i]
-    return products / squares

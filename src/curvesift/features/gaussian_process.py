@@ -11,8 +11,8 @@ from typing import NamedTuple
 import numpy as np
 
 from curvesift.compiled import kernel
+from curvesift.features.elementary import exp
 from curvesift.features.events import Events
-from curvesift.features.numerics import exp
 
 # The terms of a squared-exponential kernel's Taylor series in ln(wavelength), and its length.
 TERMS = 4

@@ -5,53 +5,48 @@ import math
 import numpy as np
 
 from curvesift.compiled import kernel
-from curvesift.features.numerics import TWO_PI, sincos, sort_with_order
+from curvesift.features.elementary import TWO_PI, sincos
+from curvesift.features.least_squares import BLOCK
+from curvesift.features.sorting import sort_with_order
 
 
 @kernel(reorder=True)
-def harmonic_basis(time: np.ndarray, frequency: float, order: int) -> np.ndarray:
-    """Rows 1, cos θ, sin θ, cos 2θ, sin 2θ, … of shape (2 * order + 1, points). Subtract an epoch first."""
-    basis = np.empty((2 * order + 1, len(time)))
-    for i in range(len(time)):
+def fill_harmonics(time: np.ndarray, frequency: float, stride: int, basis: np.ndarray) -> None:
+    """Fill the rows with 1, cos θ, sin θ, then each `stride`th harmonic (1 or 2). Subtract an epoch first."""
+    count = len(time)
+    for i in range(count):
         basis[0, i] = 1.0
+    for i in range(count):
         basis[2, i], basis[1, i] = sincos(time[i] * frequency)
-    for k in range(2, order + 1):
-        cosines, sines = basis[2 * k - 1], basis[2 * k]
-        for i in range(len(time)):
-            cosines[i] = basis[2 * k - 3, i] * basis[1, i] - basis[2 * k - 2, i] * basis[2, i]
-        for i in range(len(time)):
-            sines[i] = basis[2 * k - 2, i] * basis[1, i] + basis[2 * k - 3, i] * basis[2, i]
-    return basis
+    turn_cosines, turn_sines = basis[1].copy(), basis[2].copy()
+    for i in range(count if stride == 2 else 0):
+        turn_cosines[i] = basis[1, i] * basis[1, i] - basis[2, i] * basis[2, i]
+        turn_sines[i] = 2 * basis[1, i] * basis[2, i]
+    for row in range(3, len(basis) - 1, 2):
+        cosines, sines, last_cosines, last_sines = basis[row], basis[row + 1], basis[row - 2], basis[row - 1]
+        for i in range(count):
+            cosines[i] = last_cosines[i] * turn_cosines[i] - last_sines[i] * turn_sines[i]
+        for i in range(count):
+            sines[i] = last_sines[i] * turn_cosines[i] + last_cosines[i] * turn_sines[i]
 
 
 @kernel(reorder=True)
-def normal_equations(
-    basis: np.ndarray, value: np.ndarray, weight: np.ndarray
-) -> tuple[np.ndarray, np.ndarray]:
-    """The lower triangle and right-hand side of weighted least squares, ready for `solve_positive`."""
-    terms = len(basis)
-    matrix, vector = np.zeros((terms, terms)), np.empty(terms)
-    for row in range(terms):
-        for column in range(row + 2):
-            other, total = basis[column] if column <= row else value, 0.0
-            for i in range(len(value)):
-                total += weight[i] * basis[row, i] * other[i]
-            if column <= row:
-                matrix[row, column] = total
-            else:
-                vector[row] = total
-    return matrix, vector
-
-
-@kernel(reorder=True)
-def residuals(basis: np.ndarray, coefficients: np.ndarray, value: np.ndarray) -> np.ndarray:
-    """The values less the fitted series."""
-    left = value.copy()
-    for term in range(len(basis)):
-        coefficient = coefficients[term]
-        for i in range(len(value)):
-            left[i] -= coefficient * basis[term, i]
-    return left
+def wave_at(time: np.ndarray, frequency: float, coefficients: np.ndarray, sloped: int) -> np.ndarray:
+    """Two rows: the series, and the change of its first `sloped` terms for each radian of phase."""
+    out = np.zeros((2, len(time)))
+    for start in range(0, len(time), BLOCK):
+        part = time[start : start + BLOCK]
+        basis, curve, slope = np.empty((len(coefficients), len(part))), out[0][start:], out[1][start:]
+        fill_harmonics(part, frequency, np.int64(1), basis)
+        for row in range(len(basis)):
+            height, harmonic = coefficients[row], (row + 1) // 2
+            for i in range(len(part)):
+                curve[i] += height * basis[row, i]
+            if 0 < row < sloped:
+                rate = harmonic * (coefficients[row + 1] if row % 2 else -coefficients[row - 1])
+                for i in range(len(part)):
+                    slope[i] += rate * basis[row, i]
+    return out
 
 
 @kernel

@@ -6,17 +6,11 @@ from typing import Generic, NamedTuple, Self, TypeVar
 
 import numpy as np
 
+from curvesift.features.averages import neighbour_correlation, weighted_square
 from curvesift.features.doubling import twin_odds, uneven_terms
 from curvesift.features.eclipse_search import dip_scores, eclipse_candidates
 from curvesift.features.eclipses import EclipseFit, fit_eclipses
-from curvesift.features.fourier_fit import (
-    FourierFit,
-    Noise,
-    fit_fourier,
-    neighbour_correlation,
-    weighted_square,
-    without_outliers,
-)
+from curvesift.features.fourier_fit import FourierFit, Noise, fit_fourier, without_outliers
 from curvesift.features.modes import double_mode_evidence
 from curvesift.features.red_noise import RedNoise, misfit, red_noise_of, whitener
 from curvesift.features.series import Series, window_strength
@@ -87,7 +81,9 @@ class Judge:
     def wave(self, frequency: float, corrections: int) -> FourierFit:
         series, noise = self.series, self.noise
         order = min(max(len(series.time) // 6, 2), 6)
-        return fit_fourier(series.time, series.mag, noise.steps, frequency, order, noise.ridge, corrections)
+        return FourierFit(
+            *fit_fourier(series.time, series.mag, noise.steps, frequency, order, noise.ridge, corrections)
+        )
 
     def _prior(self, frequency: float) -> float:
         """Even odds for each decade of period; more where stars crowd, less at the sampling's frequencies."""

@@ -5,8 +5,9 @@ import math
 import numpy as np
 
 from curvesift.compiled import kernel
+from curvesift.features.averages import mean
 from curvesift.features.definition import Feature
-from curvesift.features.numerics import exp, mean
+from curvesift.features.elementary import exp
 
 _LOG_FLUX_PER_MAG = 0.4 * math.log(10)
 # Longer curves are averaged in bins far narrower than the filter, so the work stays bounded.

@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from curvesift.features.fourier_fit import FourierFit, Noise, fit_fourier, slope_of, weighted_square
-from curvesift.features.harmonics import harmonic_basis
+from curvesift.features.averages import weighted_square
+from curvesift.features.fourier_fit import FourierFit, Noise, without_wave
 from curvesift.features.red_noise import whitener
 from curvesift.features.series import Grid, Series
 from curvesift.features.spectrum import spectrum, strongest_peaks
@@ -34,7 +34,7 @@ def prewhitened(series: Series, residual: np.ndarray, frequency: float, noise: N
         own = series.band == band
         time = series.time[own]
         steps = whitener(time, series.weight[own], *noise.red)
-        left[own] = fit_fourier(time, residual[own], steps, frequency, 4, noise.faint_ridge).residual
+        left[own] = without_wave(time, residual[own], steps, frequency, 4, noise.faint_ridge)
     return left
 
 
@@ -80,14 +80,13 @@ def modulation(series: Series, residual: np.ndarray, noise: Noise, wave: Fourier
 
     Residuals times the wave follow its height, and times its slope its phase, so all side peaks add up.
     """
-    basis = harmonic_basis(series.time, wave.frequency, len(wave.coefficients) // 2)
     lowest = 1 / min(_MODULATION_PERIODS[1], series.baseline)
     grid = Grid(
         lowest, max(min(1 / _MODULATION_PERIODS[0], wave.frequency / 4), 2 * lowest), series.resolution / 2
     )
-    carriers = wave.coefficients[1:] @ basis[1:], slope_of(basis, wave.coefficients)
+    carriers = wave.curve_and_slope(series.time)
+    carriers[0] -= wave.coefficients[0]
     power = sum(spectrum(series.time, residual * carrier, series.weight, grid) for carrier in carriers)
     best = int(np.argmax(power))
-    return noise.independence * series.freedom / 2 * float(np.max(power)), 1 / (
-        grid.lowest + best * grid.step
-    )
+    strength = noise.independence * series.freedom / 2 * float(np.max(power))
+    return strength, 1 / (grid.lowest + best * grid.step)

@@ -6,7 +6,7 @@ import numpy as np
 from scipy.special import log_ndtr
 
 from curvesift.compiled import kernel
-from curvesift.features.numerics import moments
+from curvesift.features.averages import moments
 
 _STEPS, _FARTHEST = 64, 38
 

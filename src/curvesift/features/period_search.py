@@ -5,10 +5,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from curvesift.features.averages import weighted_square
 from curvesift.features.band_scales import BandScales, aligned
 from curvesift.features.doubling import double_wave_odds
 from curvesift.features.eclipses import EclipseFit
-from curvesift.features.fourier_fit import FourierFit, Noise, fit_fourier, weighted_square, without_outliers
+from curvesift.features.fourier_fit import FourierFit, Noise, without_outliers, without_wave
 from curvesift.features.judging import Judge, is_new
 from curvesift.features.modes import double_mode_evidence, prewhitened
 from curvesift.features.series import Grid, Series
@@ -60,9 +61,9 @@ class Solution:
         """The magnitudes less the whole physical cycle, with outliers pulled in."""
         series, left = self.series, (self.binary or self.wave).residual
         if self.is_orbit:
-            left = fit_fourier(
+            left = without_wave(
                 series.time, left, self.noise.steps, self.frequency, 3, self.noise.faint_ridge
-            ).residual
+            )
         left = prewhitened(series, left, self.frequency, self.noise)
         limit = _OUTLIER_LIMIT * np.abs(left).mean()
         return np.clip(left, -limit, limit)

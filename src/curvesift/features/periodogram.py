@@ -10,13 +10,14 @@ from typing import Any
 
 import numpy as np
 
-from curvesift.compiled import kernel
-from curvesift.features.numerics import sincos, weighted_mean
+from curvesift.compiled import aligned, kernel
+from curvesift.features.averages import weighted_mean
+from curvesift.features.elementary import sincos
 from curvesift.features.transform import LANES, ROW, cell_count, footprints, outputs, spread, transform
 
 # Evenly covered phases give a determinant of 1/4. Near an alias of the sampling it falls towards 0 and
 # magnifies the transform's error, so below this the power is computed exactly.
-_TRUSTED_DETERMINANT = np.float32(0.01)
+TRUSTED_DETERMINANT = np.float32(0.01)
 _HALF: Any = np.float32(0.5)  # Keeps a sum in the precision of its other terms.
 
 
@@ -37,7 +38,7 @@ def standardise(value: np.ndarray, error: np.ndarray, weight: np.ndarray, signal
 
 
 @kernel(reorder=True, inline=True)
-def _fit(yc: float, ys: float, c: float, s: float, c2: float, s2: float) -> tuple[float, float]:
+def sinusoid_fit(yc: float, ys: float, c: float, s: float, c2: float, s2: float) -> tuple[float, float]:
     """The power's numerator and its determinant, from the signal's sums and the window's at f and 2f."""
     cc, ss, cs = _HALF + _HALF * c2 - c * c, _HALF - _HALF * c2 - s * s, _HALF * s2 - c * s
     return ss * yc * yc + cc * ys * ys - (cs + cs) * yc * ys, cc * ss - cs * cs
@@ -55,7 +56,7 @@ def power_at(time: np.ndarray, weight: np.ndarray, signal: np.ndarray, frequency
         s += weight[i] * sine
         c2 += weight[i] * (cosine * cosine - sine * sine)
         s2 += weight[i] * 2 * sine * cosine
-    numerator, determinant = _fit(yc, ys, c, s, c2, s2)
+    numerator, determinant = sinusoid_fit(yc, ys, c, s, c2, s2)
     if determinant > 1e-12:
         return min(max(numerator / determinant, 0.0), 1.0)
     # The points fall on two phases, which leaves one direction to fit, or on one, which leaves none.
@@ -70,11 +71,11 @@ def power_grid(
     """The power at `lowest + step * k` for k below `count`, as float32, to about 10⁻⁴."""
     cells = cell_count(len(time), count)
     per_pass = cells // 2 * LANES
-    first, shares = footprints(time, step, cells)
-    first_doubled, shares_doubled = footprints(time, 2 * step, cells)
+    first, shares = footprints(time, step * LANES * cells)
+    first_doubled, shares_doubled = footprints(time, 2 * step * LANES * cells)
     places, factors = outputs(cells)
     size = cells * ROW
-    memory = _aligned(3 * size + 2 * ROW)
+    memory = aligned(3 * size + 2 * ROW, np.float32)
     of_signal, of_window, of_doubled = memory[:size], memory[size : 2 * size], memory[2 * size : 3 * size]
     phasors, doubled = memory[3 * size : 3 * size + ROW], memory[3 * size + ROW :]
     power = np.empty(count + LANES, np.float32)
@@ -97,14 +98,6 @@ def power_grid(
                     if power[index] < 0:
                         power[index] = power_at(time, weight, signal, lowest + step * index)
     return power[:count]
-
-
-@kernel
-def _aligned(size: int) -> np.ndarray:
-    """Floats that start on a cache line, so that no vector straddles two."""
-    memory = np.empty(size + 16, np.float32)
-    skip = (64 - np.int64(memory.ctypes.data) % 64) // 4
-    return memory[skip : skip + size]
 
 
 @kernel(reorder=True, inline=True)
@@ -130,7 +123,7 @@ def _fill_powers(
     doubtful = False
     for lane in range(LANES):
         real, imaginary = np.uint64(row + lane), np.uint64(row + LANES + lane)
-        numerator, determinant = _fit(
+        numerator, determinant = sinusoid_fit(
             of_signal[real] * factor,
             of_signal[imaginary] * factor,
             of_window[real] * factor,
@@ -138,34 +131,7 @@ def _fill_powers(
             of_doubled[real] * factor,
             of_doubled[imaginary] * factor,
         )
-        trusted = determinant > _TRUSTED_DETERMINANT
+        trusted = determinant > TRUSTED_DETERMINANT
         power[np.uint64(at + lane)] = numerator / determinant if trusted else np.float32(-1)
         doubtful |= not trusted
     return doubtful
-
-
-@kernel
-def highest(power: np.ndarray, count: int, peaks_only: bool) -> np.ndarray:
-    """The indices of up to `count` largest powers, largest first. A peak is above both its neighbours."""
-    best = np.empty(count, np.int64)
-    found, floor = 0, np.float32(-np.inf)
-    for start in range(0, len(power), LANES):
-        stop, above = min(start + LANES, len(power)), False
-        for i in range(start, stop):
-            above |= power[np.uint64(i)] > floor
-        if not above:
-            continue
-        for i in range(start, stop):
-            if not power[i] > floor:
-                continue
-            if peaks_only and not (0 < i < len(power) - 1 and power[i - 1] < power[i] > power[i + 1]):
-                continue
-            found = min(found + 1, count)
-            slot = found - 1
-            while slot > 0 and power[best[slot - 1]] < power[i]:
-                best[slot] = best[slot - 1]
-                slot -= 1
-            best[slot] = i
-            if found == count:
-                floor = power[best[count - 1]]
-    return best[:found]

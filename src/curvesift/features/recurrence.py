@@ -9,7 +9,8 @@ import numpy as np
 
 from curvesift.curves import LightCurves
 from curvesift.features.definition import Feature, FeatureSettings
-from curvesift.features.periodogram import highest, power_grid, standardise
+from curvesift.features.periodogram import power_grid, standardise
+from curvesift.features.sorting import highest
 from curvesift.features.stochastic import damped_random_walk
 
 FEATURES = [

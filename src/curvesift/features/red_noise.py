@@ -10,9 +10,11 @@ from typing import NamedTuple
 import numpy as np
 
 from curvesift.compiled import kernel
-from curvesift.features.numerics import exp
+from curvesift.features.elementary import exp
+from curvesift.features.stochastic import walk_terms
 
 _SHARES = (0.15, 0.35, 0.6, 0.8, 0.93, 0.985)
+_MODEST_SHARE = 0.35
 _TIMESCALES = (0.03, 0.3, 3.0, 30.0, 300.0)
 # The log likelihood by which red noise must beat white, so that chance seldom chooses it.
 _MARGIN = 3.0
@@ -27,7 +29,7 @@ class RedNoise(NamedTuple):
 
 @kernel
 def whitener(time: np.ndarray, weight: np.ndarray, share: float, timescale: float) -> np.ndarray:
-    """A Kalman filter for `whitened`, as rows of decay, gain and scale. The weights have a mean near 1."""
+    """A Kalman filter for `whiten`, as rows of decay, gain and scale. The weights have a mean near 1."""
     steps = np.empty((3, len(time)))
     decay = steps[0]
     decay[0] = 0.0
@@ -43,47 +45,68 @@ def whitener(time: np.ndarray, weight: np.ndarray, share: float, timescale: floa
 
 
 @kernel(reorder=True)
-def whitened(rows: np.ndarray, steps: np.ndarray) -> np.ndarray:
-    """Each row as its surprises: what the points before did not predict, in units of the noise."""
-    surprises, state = np.empty(rows.shape), np.zeros(len(rows))
-    for i in range(rows.shape[1]):
-        decay, gain, scale = steps[0, i], steps[1, i], steps[2, i]
-        for row in range(len(rows)):
-            predicted = decay * state[row]
-            surprise = rows[row, i] - predicted
-            surprises[row, i], state[row] = scale * surprise, predicted + gain * surprise
-    return surprises
+def whiten(rows: np.ndarray, steps: np.ndarray, start: int, states: np.ndarray) -> None:
+    """Replace each row by its surprises: what the points before did not predict, in units of the noise.
+
+    The rows hold the points from `start` on. `states` carry each row over from the block before, and
+    have three places to spare.
+    """
+    decays, gains, scales, last = steps[0][start:], steps[1][start:], steps[2][start:], len(rows) - 1
+    # Each point waits for the one before it, so four rows go together. The last is repeated to fill four.
+    for first in range(0, len(rows), 4):
+        a, b, c, d = (
+            rows[first],
+            rows[min(first + 1, last)],
+            rows[min(first + 2, last)],
+            rows[min(first + 3, last)],
+        )
+        at_a, at_b, at_c, at_d = states[first], states[first + 1], states[first + 2], states[first + 3]
+        for i in range(len(a)):
+            step = decays[i], gains[i], scales[i]
+            (a[i], at_a), (b[i], at_b), (c[i], at_c), (d[i], at_d) = (
+                _filtered(a[i], at_a, step),
+                _filtered(b[i], at_b, step),
+                _filtered(c[i], at_c, step),
+                _filtered(d[i], at_d, step),
+            )
+        states[first], states[first + 1], states[first + 2], states[first + 3] = at_a, at_b, at_c, at_d
+
+
+@kernel(reorder=True, inline=True)
+def _filtered(value: float, state: float, step: tuple[float, float, float]) -> tuple[float, float]:
+    """A point's surprise, and the state after it."""
+    decay, gain, scale = step
+    return scale * (value - decay * state), (decay - decay * gain) * state + gain * value
 
 
 @kernel(reorder=True)
 def misfit(residual: np.ndarray, steps: np.ndarray) -> float:
     """The χ² of residuals, in units of the noise's variance."""
-    surprises, total = whitened(residual.reshape(1, len(residual)), steps)[0], 1e-30
-    for i in range(len(surprises)):
-        total += surprises[i] * surprises[i]
+    total, state = 1e-30, 0.0
+    for i in range(len(residual)):
+        surprise, state = _filtered(residual[i], state, (steps[0, i], steps[1, i], steps[2, i]))
+        total += surprise * surprise
     return total
 
 
-@kernel
-def _log_likelihood(
-    time: np.ndarray, residual: np.ndarray, weight: np.ndarray, share: float, timescale: float
-) -> float:
-    steps, total = whitener(time, weight, share, timescale), 0.0
-    for i in range(len(time)):
-        total += math.log(steps[2, i])
-    return total - len(time) / 2 * math.log(misfit(residual, steps))
+# White noise comes twice, to fill a whole number of vectors.
+_TRIALS = [
+    RedNoise(),
+    RedNoise(),
+    *(RedNoise(share, timescale) for share in _SHARES for timescale in _TIMESCALES),
+]
+# Only the ratio of the walk's variance to the white part's matters, as the scale is fitted.
+_LOG_VARIANCES = np.log([share / (1 - share) + 1e-30 for share, _ in _TRIALS])
+_LOG_RATES = -np.log([timescale for _, timescale in _TRIALS])
 
 
 def red_noise_of(time: np.ndarray, residual: np.ndarray, weight: np.ndarray) -> RedNoise:
-    """The likeliest noise for these residuals, from a coarse grid."""
-
-    def likelihood(noise: RedNoise) -> float:
-        return _log_likelihood(time, residual, weight, *noise) + (0.0 if noise.share else _MARGIN)
-
-    best = max((RedNoise(0.35, timescale) for timescale in _TIMESCALES), key=likelihood)
-    best = max((RedNoise(share, best.timescale) for share in (0.0, *_SHARES)), key=likelihood)
-    return (
-        max((RedNoise(best.share, timescale) for timescale in _TIMESCALES), key=likelihood)
-        if best.share
-        else best
-    )
+    """The noise of these residuals: the nearest peak of the likelihood to a modest share, on a grid."""
+    chi2, log_determinant = walk_terms(time, residual, weight**-0.5, 0.0, _LOG_VARIANCES, _LOG_RATES)
+    misfits = log_determinant + len(time) * np.log(chi2 + 1e-30)
+    white, red = misfits[0], misfits[2:].reshape(len(_SHARES), len(_TIMESCALES))
+    timescale = red[_SHARES.index(_MODEST_SHARE)].argmin()
+    share = red[:, timescale].argmin()
+    if white <= red[share, timescale] + 2 * _MARGIN:
+        return RedNoise()
+    return RedNoise(_SHARES[share], _TIMESCALES[red[share].argmin()])

@@ -3,6 +3,7 @@
 import logging
 import math
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -11,7 +12,8 @@ from curvesift.compiled import kernel
 from curvesift.curves import LightCurves
 from curvesift.errors import InputError
 from curvesift.features.definition import FeatureSettings
-from curvesift.features.numerics import quantile, sincos, sort, sort_with_order
+from curvesift.features.elementary import sincos
+from curvesift.features.sorting import quantile, sort, sort_with_order
 
 log = logging.getLogger(__name__)
 
@@ -64,7 +66,7 @@ class Series:
     wavelengths: np.ndarray
     grid: Grid
 
-    @property
+    @cached_property
     def baseline(self) -> float:
         return float(self.time[-1] - self.time[0])
 
@@ -73,7 +75,7 @@ class Series:
         """A step in frequency that misses no peak. The grid's own is finer in a narrow range."""
         return _STEP_TIMES_BASELINE / self.baseline
 
-    @property
+    @cached_property
     def band_count(self) -> int:
         return int(np.count_nonzero(self.levels == self.levels))
 

@@ -11,7 +11,8 @@ drop, as in Villar's function: the end of a plateau, or the fast decline that pr
 import numpy as np
 
 from curvesift.compiled import kernel
-from curvesift.features.numerics import exp, solve_positive
+from curvesift.features.elementary import exp
+from curvesift.features.least_squares import solve_positive
 
 LOG_AMPLITUDE, T0, LOG_RISE, LOG_FALL, BASELINE = range(5)
 SLOPE, CURVATURE, COOLING, DELAY = range(5, 9)
@@ -192,7 +193,7 @@ def fit(
 def uncertainties(
     p: np.ndarray, free: int, priors: np.ndarray, points: np.ndarray, work: np.ndarray, out: np.ndarray
 ) -> None:
-    """The 1σ errors of the first `len(out)` parameters at a fit; infinite where it is singular."""
+    """The 1σ errors of the first `len(out)` parameters at a fit; huge for those that are free."""
     system, matrix, unit = np.zeros((free + 1, free)), np.zeros((free, free)), np.zeros(free)
     linearise(p, free, priors, points, work, system, np.inf)
     for k in range(len(out)):
@@ -200,5 +201,7 @@ def uncertainties(
             unit[row] = row == k
             for column in range(row + 1):
                 matrix[row, column] = system[row, column]
+            # A parameter that the points leave free must not make the others' errors infinite too.
+            matrix[row, row] += 1e-9 * matrix[row, row] + 1e-8
         solved = solve_positive(matrix, unit) > 0
         out[k] = np.sqrt(unit[k]) if solved else np.inf

@@ -4,9 +4,10 @@ import numpy as np
 
 from curvesift.compiled import kernel
 from curvesift.curves import LightCurves
+from curvesift.features.averages import moments, weighted_mean
 from curvesift.features.definition import Feature
-from curvesift.features.events import LARGEST_RATIO, Events, detections, time_order
-from curvesift.features.numerics import moments, quantile, sort, weighted_mean
+from curvesift.features.events import LARGEST_RATIO, Events, detections
+from curvesift.features.sorting import quantile, sort, sort_with_order
 
 DETECTION_FEATURES = [
     Feature("detected_count", "", "Number of detections"),
@@ -70,7 +71,7 @@ def _measure(
     width = bands.shape[1]
     for index in range(len(found)):
         edges = offsets[index * width : (index + 1) * width + 1]
-        rows = time_order(time[edges[0] : edges[-1]])
+        _, rows = sort_with_order(time[edges[0] : edges[-1]])
         if len(rows) == 0:
             continue
         days, snr, seen = np.zeros(len(rows)), np.zeros(len(rows)), np.zeros(len(rows))

@@ -5,57 +5,58 @@ import math
 import numpy as np
 
 from curvesift.compiled import kernel
-from curvesift.features.fourier_fit import weighted_square
-from curvesift.features.periodogram import highest, power_at, power_grid, standardise
+from curvesift.features.averages import weighted_square
+from curvesift.features.dense_periodogram import dense_power_grid
+from curvesift.features.periodogram import power_at, power_grid, standardise
 from curvesift.features.series import Grid, Series
+from curvesift.features.sorting import highest
 
 # The grid is coarse, so more peaks than are needed have their true height measured.
 _PEAKS = 24
 
 
-def _standardised(value: np.ndarray, weight: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    shares, signal = np.empty((2, len(value)))
-    standardise(value, weight**-0.5, shares, signal)
-    return shares, signal
+# Below this many points, calling NumPy's transform costs more than it saves.
+_FEWEST_DENSE = 600
+
+
+@kernel
+def _standardised(value: np.ndarray, weight: np.ndarray) -> np.ndarray:
+    rows = np.empty((2, len(value)))
+    standardise(value, 1 / np.sqrt(weight), rows[0], rows[1])
+    return rows
+
+
+def _power(time: np.ndarray, standard: np.ndarray, grid: Grid) -> np.ndarray:
+    compute = dense_power_grid if len(time) > _FEWEST_DENSE + grid.size else power_grid
+    return compute(time, standard[0], standard[1], grid.lowest, grid.step, grid.size)
 
 
 def spectrum(time: np.ndarray, value: np.ndarray, weight: np.ndarray, grid: Grid) -> np.ndarray:
     """The share of the variance that a sinusoid removes, at each frequency of the grid."""
-    return power_grid(time, *_standardised(value, weight), grid.lowest, grid.step, grid.size)
+    return _power(time, _standardised(value, weight), grid)
 
 
 @kernel
 def _summits(
-    time: np.ndarray,
-    shares: np.ndarray,
-    signal: np.ndarray,
-    power: np.ndarray,
-    peaks: np.ndarray,
-    lowest: float,
-    step: float,
-) -> tuple[np.ndarray, np.ndarray]:
+    time: np.ndarray, standard: np.ndarray, power: np.ndarray, lowest: float, step: float
+) -> np.ndarray:
     """Exact powers and frequencies, at the top of a parabola through each peak and at the grid's start."""
-    powers, frequencies = np.empty(len(peaks) + 1), np.empty(len(peaks) + 1)
+    peaks = highest(power, np.int64(_PEAKS), np.bool_(True))
+    summits = np.full((len(peaks) + 1, 2), lowest)
     for rank in range(len(peaks)):
         k = peaks[rank]
         shift = (power[k + 1] - power[k - 1]) / (2 * (2 * power[k] - power[k - 1] - power[k + 1]) + 1e-12)
-        frequencies[rank] = lowest + step * (k + shift)
-    frequencies[-1] = lowest
-    for rank in range(len(frequencies)):
-        powers[rank] = power_at(time, shares, signal, frequencies[rank])
-    return powers, frequencies
+        summits[rank, 1] += step * (k + shift)
+    for rank in range(len(summits)):
+        summits[rank, 0] = power_at(time, standard[0], standard[1], summits[rank, 1])
+    return summits
 
 
-def strongest_peaks(
-    time: np.ndarray, value: np.ndarray, weight: np.ndarray, grid: Grid
-) -> list[tuple[float, float]]:
+def strongest_peaks(time: np.ndarray, value: np.ndarray, weight: np.ndarray, grid: Grid) -> list[list[float]]:
     """The power and frequency of the highest peaks, highest first. There is always one."""
-    shares, signal = _standardised(value, weight)
-    power = power_grid(time, shares, signal, grid.lowest, grid.step, grid.size)
-    powers, frequencies = _summits(
-        time, shares, signal, power, highest(power, _PEAKS, True), grid.lowest, grid.step
-    )
-    return sorted(zip(powers.tolist(), frequencies.tolist(), strict=True), reverse=True)
+    standard = _standardised(value, weight)
+    summits = _summits(time, standard, _power(time, standard, grid), grid.lowest, grid.step)
+    return sorted(summits.tolist(), reverse=True)
 
 
 def log_false_alarm(series: Series, power: float, width: float) -> float:

@@ -8,8 +8,9 @@ import math
 import numpy as np
 
 from curvesift.compiled import kernel
+from curvesift.features.averages import mean, moments, weighted_mean
 from curvesift.features.definition import Feature
-from curvesift.features.numerics import mean, median_deviation, moments, quantile, weighted_mean
+from curvesift.features.sorting import median_deviation, quantile
 
 MOMENT_FEATURES = (
     Feature("Mean", "mag", "Mean magnitude"),

@@ -5,7 +5,8 @@ import math
 import numpy as np
 
 from curvesift.compiled import kernel
-from curvesift.features.numerics import exp, moments
+from curvesift.features.averages import moments
+from curvesift.features.elementary import exp
 
 # One pass of the filter costs about the same for one pair of parameters as for a vector of them.
 _TRIALS = 32
@@ -15,7 +16,7 @@ _FASTEST_IAR_RATE = 30.0
 
 
 @kernel(reorder=True)
-def _misfits(
+def walk_terms(
     time: np.ndarray,
     value: np.ndarray,
     error: np.ndarray,
@@ -23,7 +24,7 @@ def _misfits(
     log_variance: np.ndarray,
     log_rate: np.ndarray,
 ) -> np.ndarray:
-    """Twice the negative log-likelihood, less its constant, for each trial."""
+    """Two rows: for each trial's variance and rate, the χ² and the log determinant of the covariance."""
     trials = len(log_rate)
     variance, rate, state = np.empty(trials), np.empty(trials), np.zeros(trials)
     doubt, product, misfit = np.empty(trials), np.ones(trials), np.zeros(trials)
@@ -45,9 +46,19 @@ def _misfits(
             bits = np.float64(product[k] * total).view(np.int64)
             twos[k] += (bits >> 52) - 1023
             product[k] = np.int64((bits & (2**52 - 1)) | (1023 << 52)).view(np.float64)
+    terms = np.empty((2, trials))
     for k in range(trials):
-        misfit[k] += math.log(product[k]) + twos[k] * math.log(2)
-    return misfit
+        terms[0, k], terms[1, k] = misfit[k], math.log(product[k]) + twos[k] * math.log(2)
+    return terms
+
+
+@kernel
+def _misfits(
+    points: tuple[np.ndarray, np.ndarray, np.ndarray, float], log_variance: np.ndarray, log_rate: np.ndarray
+) -> np.ndarray:
+    """Twice the negative log-likelihood, less its constant, for each trial."""
+    terms = walk_terms(*points, log_variance, log_rate)
+    return terms[0] + terms[1]
 
 
 @kernel
@@ -88,6 +99,7 @@ def _fit(
     free_variance: bool,
 ) -> tuple[float, float]:
     """The variance and rate of most likelihood: a scan of the rates, then Newton's method in each valley."""
+    points = time, value, error, centre
     log_variance, log_rate, rates = np.empty(_TRIALS), np.empty(_TRIALS), np.empty(_TRIALS)
     profile, variances = np.full(_TRIALS + 1, np.inf), np.empty(_TRIALS)
     high, low, start = math.log(fastest), -math.log(10 * max(time[-1] - time[0], 1.0)), math.log(variance)
@@ -96,7 +108,7 @@ def _fit(
         for k in range(_TRIALS):
             log_variance[k] = start - 0.75 * scan * scan
             rates[k] = high + (low - high) * k / (_TRIALS - 1)
-        misfit = _misfits(time, value, error, centre, log_variance, rates)
+        misfit = _misfits(points, log_variance, rates)
         for k in range(_TRIALS):
             if misfit[k] < profile[k]:
                 profile[k], variances[k] = misfit[k], log_variance[k]
@@ -110,13 +122,13 @@ def _fit(
         while gain > 1e-6 and steps < 40:
             for k in range(_TRIALS):
                 log_variance[k], log_rate[k] = a + (k // 3 % 3 - 1) * _PROBE, c + (k % 3 - 1) * _PROBE
-            stencil = _misfits(time, value, error, centre, log_variance, log_rate)
+            stencil = _misfits(points, log_variance, log_rate)
             step_a, step_c = _newton_step(stencil, free_variance)
             for k in range(_TRIALS):
                 stretch = exp((12 - k) * math.log(2) / 3)
                 log_variance[k] = max(a + stretch * step_a, start - 40)
                 log_rate[k] = min(max(c + stretch * step_c, -40.0), high)
-            misfit = _misfits(time, value, error, centre, log_variance, log_rate)
+            misfit = _misfits(points, log_variance, log_rate)
             k = _best(misfit)
             gain, steps = f - misfit[k], steps + 1
             if gain > 0:

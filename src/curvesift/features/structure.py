@@ -5,8 +5,8 @@ import math
 import numpy as np
 
 from curvesift.compiled import kernel
+from curvesift.features.averages import mean
 from curvesift.features.definition import Feature
-from curvesift.features.numerics import mean
 
 _YEAR = 365.0
 _EDGES = 5 * 10 ** (np.arange(20) / 10)

@@ -10,7 +10,7 @@ import math
 import numpy as np
 
 from curvesift.compiled import kernel
-from curvesift.features.numerics import exp, sincos
+from curvesift.features.elementary import exp, sincos
 
 LANES = 64
 ROW = 2 * LANES  # A cell holds the lanes' real parts, then their imaginary parts.
@@ -36,13 +36,13 @@ def _window(offset: float) -> float:
 
 
 @kernel(reorder=True)
-def footprints(time: np.ndarray, step: float, cells: int) -> tuple[np.ndarray, np.ndarray]:
+def footprints(time: np.ndarray, cells_a_day: float) -> tuple[np.ndarray, np.ndarray]:
     """The first cell that each point touches, and its share of that cell and the next ones."""
     first = np.empty(len(time), np.int64)
     shares = np.empty((_WIDTH, len(time)), np.float32)
     for tap in range(_WIDTH):
         for i in range(len(time)):
-            position = time[i] * (step * LANES * cells)
+            position = time[i] * cells_a_day
             start = np.ceil(position - _WIDTH / 2)
             first[i] = int(start)
             shares[tap, i] = _window(start + tap - position)
@@ -50,20 +50,28 @@ def footprints(time: np.ndarray, step: float, cells: int) -> tuple[np.ndarray, n
 
 
 @kernel(reorder=True)
+def corrections(count: int, cells: int) -> np.ndarray:
+    """The factors that undo the window, for the `count` outputs around zero frequency."""
+    response = np.zeros(count)
+    for node in range(4 * _WIDTH):
+        offset = (node + 0.5) / 8
+        share = _window(offset) / 4
+        for k in range(count):
+            response[k] += share * sincos((k - count // 2) * (offset / cells))[1]
+    return (1 / response).astype(np.float32)
+
+
+@kernel(reorder=True)
 def outputs(cells: int) -> tuple[np.ndarray, np.ndarray]:
     """For each kept output, lowest frequency first: its cell, and the factor that undoes the window."""
-    places, factors = np.empty(cells // 2, np.int64), np.empty(cells // 2, np.float32)
+    places = np.empty(cells // 2, np.int64)
     for k in range(cells // 2):
         harmonic = k - cells // 4
         digits, place, length = harmonic & (cells - 1), 0, cells
         while length > 1:
             place, digits, length = 4 * place + (digits & 3), digits >> 2, length >> 2
-        response = 0.0
-        for node in range(4 * _WIDTH):
-            offset = (node + 0.5) / 8
-            response += _window(offset) * sincos(harmonic * offset / cells)[1] / 4
-        places[k], factors[k] = place, 1 / response
-    return places, factors
+        places[k] = place
+    return places, corrections(cells // 2, cells)
 
 
 @kernel(reorder=True)

@@ -6,15 +6,29 @@ from itertools import pairwise
 
 import numpy as np
 
+from curvesift.compiled import kernel
 from curvesift.curves import LightCurves
-from curvesift.features import variable_cycle as cycle
+from curvesift.features.averages import moments, neighbour_correlation, weighted_square
 from curvesift.features.definition import Feature, FeatureSet, FeatureSettings, per_band
-from curvesift.features.fourier_fit import neighbour_correlation, weighted_square
-from curvesift.features.harmonics import normal_equations, residuals
-from curvesift.features.numerics import median_deviation, moments, quantile, solve_positive, sort
+from curvesift.features.least_squares import residuals, weighted_fit
 from curvesift.features.period_search import search
 from curvesift.features.series import Series, series_of
-from curvesift.features.statistics import chi_squared, cumulative_range, interquartile_range
+from curvesift.features.sorting import median_deviation, quantile, sort
+from curvesift.features.statistics import chi_squared, cumulative_range
+from curvesift.features.variable_cycle import (
+    DIAGRAM_FEATURES,
+    MODE_FEATURES,
+    ORBIT_FEATURES,
+    PERIOD_FEATURES,
+    RESIDUAL_FEATURES,
+    WAVE_FEATURES,
+    diagram_features,
+    mode_features,
+    orbit_features,
+    period_features,
+    residual_features,
+    wave_features,
+)
 
 _TINY = 1e-9
 _FEWEST_FOR_A_CLASS = 10
@@ -35,12 +49,12 @@ STATISTIC_FEATURES = (
 )
 _BAND_FREE = (
     *STATISTIC_FEATURES,
-    *cycle.PERIOD_FEATURES,
-    *cycle.WAVE_FEATURES,
-    *cycle.DIAGRAM_FEATURES,
-    *cycle.ORBIT_FEATURES,
-    *cycle.RESIDUAL_FEATURES,
-    *cycle.MODE_FEATURES,
+    *PERIOD_FEATURES,
+    *WAVE_FEATURES,
+    *DIAGRAM_FEATURES,
+    *ORBIT_FEATURES,
+    *RESIDUAL_FEATURES,
+    *MODE_FEATURES,
     Feature(
         "amplitude_slope", "", "How fast the amplitude falls with wavelength: near 1 if the star pulsates"
     ),
@@ -77,54 +91,57 @@ def _fill(series: Series, row: np.ndarray) -> None:
     scales, height = np.full(len(errors), np.nan), np.nan
     if found := search(series):
         series, scales = found.series, found.bands.scales
-        wave, residual = cycle.wave_features(found.wave), found.residual()
+        wave, residual = wave_features(found.wave), found.residual()
         height = wave[0]
         row[len(STATISTIC_FEATURES) : len(_BAND_FREE)] = (
-            *cycle.period_features(found),
+            *period_features(found),
             *wave,
-            *cycle.diagram_features(found, height),
-            *cycle.orbit_features(found, height),
-            *cycle.residual_features(found, residual),
-            *cycle.mode_features(found, residual),
+            *diagram_features(found, height),
+            *orbit_features(found, height),
+            *residual_features(found, residual),
+            *mode_features(found, residual),
             found.bands.slope,
         )
-    row[: len(STATISTIC_FEATURES)] = _statistics(series)
+    row[: len(STATISTIC_FEATURES)] = _statistics(series.mag, series.error, series.weight, series.freedom)
     by_band = np.array([series.levels, errors, height * scales]).T.ravel()
     row[len(_BAND_FREE) :] = np.concatenate([by_band, -np.diff(series.levels), scales[:-1] / scales[1:]])
 
 
-def _statistics(series: Series) -> tuple[float, ...]:
-    mag, ordered = series.mag, sort(series.mag)
+@kernel
+def _statistics(mag: np.ndarray, error: np.ndarray, weight: np.ndarray, freedom: int) -> tuple[float, ...]:
+    ordered = sort(mag)
     centre, variance, third, fourth = moments(mag)
-    bright, lower, median, upper, faint = (
-        quantile(ordered, share) for share in (0.05, 0.25, 0.5, 0.75, 0.95)
-    )
-    extent, core, variance = faint - bright + _TINY, interquartile_range(ordered), variance + _TINY**2
+    bright, median, faint = quantile(ordered, 0.05), quantile(ordered, 0.5), quantile(ordered, 0.95)
+    lower, upper = quantile(ordered, 0.25), quantile(ordered, 0.75)
+    extent, core, variance = faint - bright + _TINY, upper - lower, variance + _TINY**2
     return (
-        math.sqrt(weighted_square(mag, series.weight) / len(mag)),
+        math.sqrt(weighted_square(mag, weight) / len(mag)),
         median_deviation(ordered),
         math.log10(extent),
-        math.log10(chi_squared(mag, series.error, median) / series.freedom + _TINY),
+        math.log10(chi_squared(mag, error, median) / freedom + _TINY),
         math.asinh(third / variance**1.5),
         math.log10(max(fourth / variance**2, 1.0)),
         (faint + bright - 2 * median) / extent,
         (upper + lower - 2 * median) / (core + _TINY),
         core / extent,
-        neighbour_correlation(mag - centre, series.weight),
+        neighbour_correlation(mag - centre, weight),
         cumulative_range(mag, centre, variance),
-        _trend_share(series),
+        _trend_share(mag, weight, freedom),
     )
 
 
-def _trend_share(series: Series) -> float:
+@kernel
+def _trend_share(mag: np.ndarray, weight: np.ndarray, freedom: int) -> float:
     """The adjusted R² of a cubic in the points' order; one in time would bend to a lone late point."""
-    scaled = np.arange(len(series.time)) * (2 / len(series.time)) - 1
-    powers = np.cumprod([np.ones(len(scaled)), scaled, scaled, scaled], axis=0)
-    matrix, coefficients = normal_equations(powers, series.mag, series.weight)
-    if solve_positive(matrix, coefficients) == 0:
+    powers = np.ones((4, len(mag)))
+    for power in range(1, 4):
+        for i in range(len(mag)):
+            powers[power, i] = powers[power - 1, i] * (i * (2 / len(mag)) - 1)
+    coefficients, pivot = weighted_fit(powers, mag, weight)
+    if pivot == 0:
         return np.nan
-    left = weighted_square(residuals(powers, coefficients, series.mag), series.weight) / (series.freedom - 3)
-    return max(1 - left * series.freedom / weighted_square(series.mag, series.weight), 0.0)
+    left = weighted_square(residuals(powers, coefficients, mag), weight) / (freedom - 3)
+    return max(1 - left * freedom / weighted_square(mag, weight), 0.0)
 
 
 FEATURE_SET = FeatureSet(

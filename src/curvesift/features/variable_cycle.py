@@ -8,18 +8,20 @@ import math
 
 import numpy as np
 
+from curvesift.features.averages import moments, neighbour_correlation, weighted_square
 from curvesift.features.definition import Feature
 from curvesift.features.doubling import second_harmonic, uneven_terms
 from curvesift.features.eclipses import EclipseFit, fit_eclipses
-from curvesift.features.fourier_fit import FourierFit, neighbour_correlation, slope_of, weighted_square
-from curvesift.features.harmonics import amplitude, folded, harmonic_basis, relative_phase
+from curvesift.features.elementary import TWO_PI
+from curvesift.features.fourier_fit import FourierFit
+from curvesift.features.harmonics import amplitude, folded, relative_phase
 from curvesift.features.modes import RR_LYRAE_RATIOS, modulation, partner_mode, second_mode
-from curvesift.features.numerics import TWO_PI, moments
 from curvesift.features.period_search import Solution
 from curvesift.features.series import Grid
 from curvesift.features.statistics import von_neumann_ratio
 
 _STEPS = 200
+_PHASES = np.arange(_STEPS) / _STEPS
 _TINY = 1e-9
 # RRab stars of one population lose a magnitude of amplitude for about this much of log period.
 _BAILEY_SLOPE = 0.13
@@ -84,8 +86,7 @@ WAVE_FEATURES = (
 
 def wave_features(wave: FourierFit) -> tuple[float, ...]:
     coefficients = np.concatenate([wave.coefficients, np.zeros(4)])
-    basis = harmonic_basis(np.arange(_STEPS) / _STEPS, 1.0, len(wave.coefficients) // 2)
-    curve, slope = wave.coefficients @ basis, slope_of(basis, wave.coefficients)
+    curve, slope = wave.curve_and_slope(_PHASES / wave.frequency)
     brightest, faintest = int(curve.argmin()), int(curve.argmax())
     height = curve[faintest] - curve[brightest] + _TINY
     depth = (curve - curve[brightest]) / height
@@ -205,8 +206,7 @@ def residual_features(found: Solution, residual: np.ndarray) -> tuple[float, ...
     series, wave, weight = found.series, found.wave, found.series.weight
     _, variance, third, _ = moments(residual)
     misfit = weighted_square(residual, weight)
-    basis = harmonic_basis(series.time, wave.frequency, len(wave.coefficients) // 2)
-    curve, slope = wave.coefficients @ basis, slope_of(basis, wave.coefficients)
+    curve, slope = wave.curve_and_slope(series.time)
     sizes, quarter = np.abs(residual) / series.error**0.5, len(residual) // 4
     by_brightness = np.argsort(curve)
     quarters = by_brightness[:quarter], by_brightness[-quarter:], np.argsort(slope)[:quarter]

@@ -12,7 +12,7 @@ from astropy.io import fits
 from astropy.table import Table
 from astropy.time import Time
 
-from curvesift.curves import offsets_from
+from curvesift.arrays import offsets_from, rows_of_runs
 from curvesift.errors import InputError
 from curvesift.io.cells import arrow_table, with_constants
 from curvesift.io.columns import METADATA, key
@@ -115,8 +115,7 @@ def _snana(header: dict[str, Any], head: Table, photometry: Table) -> pa.Table:
     counts = np.maximum(last - first + 1, 0)
     if np.any((counts > 0) & ((first < 1) | (last > len(photometry)))):
         raise InputError("its HEAD points past the end of its PHOT: fetch both files of the pair again")
-    offsets = offsets_from(counts)
-    rows = np.arange(offsets[-1]) + np.repeat(first - 1 - offsets[:-1], counts)
+    rows, offsets = rows_of_runs(first - 1, counts), offsets_from(counts)
     names = [name for name in ("MJD", "BAND", "FLT", "FLUXCAL", "FLUXCALERR") if name in photometry.colnames]
     points = photometry[names][rows]
     if (bit := header.get("PHOTFLAG_DETECT", 0)) > 0 and "PHOTFLAG" in photometry.colnames:

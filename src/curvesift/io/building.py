@@ -36,8 +36,8 @@ def build(pieces: Sequence[Points], common: Common) -> LightCurves:
 
     curves = []
     for piece, place in zip(pieces, places, strict=True):
-        curve = (place * len(band_position)).take(piece.object)
-        curve += np.array([band_position.get(name, 0) for name, _ in piece.bands], np.uint8).take(piece.band)
+        curve = (place * len(band_position))[piece.object]
+        curve += np.array([band_position.get(name, 0) for name, _ in piece.bands], np.uint8)[piece.band]
         curves.append(curve)
     curve = _joined(curves)
     brightness = [_brightness(piece, common.photometry) for piece in pieces]
@@ -51,9 +51,10 @@ def build(pieces: Sequence[Points], common: Common) -> LightCurves:
     metadata = per_object(pieces, places, len(ids))
     time = _joined([_times(p, place, metadata, common) for p, place in zip(pieces, places, strict=True)])
 
-    rows, offsets = clean_order(curve, time, value, error, detected, reason, (len(ids), len(common.bands)))
-    columns = [time, value, error] if detected is None else [time, value, error, detected]
-    time, value, error, *flags = parallel_map(lambda column: column.take(rows), columns)
+    shape = len(ids), len(common.bands)
+    rows, time, offsets = clean_order(curve, time, value, error, detected, reason, shape)
+    columns = [value, error] if detected is None else [value, error, detected]
+    value, error, *flags = parallel_map(lambda column: column.take(rows), columns)
     result = LightCurves(
         ids,
         tuple(name for name, _ in common.bands),
@@ -113,7 +114,7 @@ def per_object(pieces: Sequence[Points], places: Sequence[np.ndarray], objects: 
     """One value of each extra column for each object. `places` are the objects of each piece's ids."""
     columns = defaultdict(list)
     for piece, place in zip(pieces, places, strict=True):
-        owners = place.take(piece.object) if piece.extras else place
+        owners = place[piece.object] if piece.extras else place
         for name, values in piece.extras.items():
             columns[name].append((owners, values))
     merged = {}

@@ -156,12 +156,12 @@ def typed(column: Column) -> pl.Series:
 
 def encoded(column: Column) -> tuple[np.ndarray, pl.Series]:
     """Each cell's position among the distinct cells, and those as `texts`, which may make some equal."""
+    if pa.types.is_dictionary(column.type) and len(column) and not column.null_count:
+        whole = column.combine_chunks() if isinstance(column, pa.ChunkedArray) else column
+        return _used_only(pl.Series(whole.indices).to_numpy(), texts(whole.dictionary))
     values = series(column)
     if values.dtype == pl.UInt8 and not values.null_count():
-        small = values.to_numpy()
-        present = np.array([digit for digit in range(small.max(initial=0) + 1) if digit in small], np.uint8)
-        codes = small if np.array_equal(present, np.arange(len(present))) else np.searchsorted(present, small)
-        return codes, pl.Series(present).cast(pl.String)
+        return _used_only(values.to_numpy(), pl.Series(np.arange(256)).cast(pl.String))
     # Ids come in runs, and hashing one cell of each is much quicker than hashing all.
     starts = None
     if len(values) > 1000 and not values.null_count() and (values[1:1000] != values[:999]).sum() < 200:
@@ -172,6 +172,13 @@ def encoded(column: Column) -> tuple[np.ndarray, pl.Series]:
     if starts is not None:
         codes = np.repeat(codes, np.diff(starts, append=len(values)))
     return codes, texts(coded.dictionary)
+
+
+def _used_only(codes: np.ndarray, names: pl.Series) -> tuple[np.ndarray, pl.Series]:
+    used = np.zeros(len(names), dtype=bool)
+    used[codes] = True
+    kept = np.flatnonzero(used)
+    return codes if used[: len(kept)].all() else (np.cumsum(used) - 1)[codes], names.gather(kept)
 
 
 def as_integers(text: pl.Series) -> pl.Series | None:

@@ -2,8 +2,7 @@
 
 import numpy as np
 
-from curvesift.compiled import kernel
-from curvesift.curves import offsets_from
+from curvesift.arrays import rows_of_runs
 from curvesift.io.points import Reason, reject
 
 # No star is as faint as 50 or as bright as -9, so 99.999, 100, -99 and their like are markers.
@@ -40,66 +39,51 @@ def clean_order(
     detected: np.ndarray | None,
     reason: np.ndarray,
     shape: tuple[int, int],
-) -> tuple[np.ndarray, np.ndarray]:
-    """The rows to keep, by curve and time, and where each curve starts among them.
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The rows to keep, by curve and time; their times; and where each curve starts among them.
 
     `curve` is the object times the number of bands, plus the band. Repeats and absurd times are
     marked in `reason`.
     """
-    rows, offsets, ordered, repeats = _by_curve(curve, time, reason, np.arange(len(time)), shape)
-    if not ordered:
-        rows, offsets, _, repeats = _by_curve(curve, time, reason, np.argsort(time), shape)
-    if repeats:
-        reason[_repeated(rows, curve, time, value, error, detected)] = Reason.REPEATED
-        rows, offsets, *_ = _by_curve(curve, time, reason, rows, shape)
-    if len(absurd := _absurd(rows, offsets[:: shape[1]], time)):
-        reason[absurd] = Reason.ABSURD_TIME
-        rows, offsets, *_ = _by_curve(curve, time, reason, rows, shape)
-    return rows, offsets
+    rows = np.flatnonzero(reason == Reason.KEPT)
+    offsets = _group(curve.take(rows), rows, shape[0] * shape[1])
+    times = time.take(rows)
+    if len(places := _in_untidy_curves(times, offsets)):
+        by_time = rows[places][np.argsort(times[places])]
+        order = np.arange(len(places))
+        _group(curve.take(by_time), order, len(offsets) - 1)
+        rows[places] = tidied = by_time[order]
+        times[places] = time.take(tidied)
+        reason[_repeated(tidied, curve, time, value, error, detected)] = Reason.REPEATED
+    absurd = _absurd(rows, offsets[:: shape[1]], times)
+    reason[absurd[reason[absurd] == Reason.KEPT]] = Reason.ABSURD_TIME
+    if len(places) or len(absurd):
+        kept = reason.take(rows) == Reason.KEPT
+        return rows[kept], times[kept], offsets - np.searchsorted(np.flatnonzero(~kept), offsets)
+    return rows, times, offsets
 
 
-def _by_curve(
-    curve: np.ndarray, time: np.ndarray, reason: np.ndarray, rows: np.ndarray, shape: tuple[int, int]
-) -> tuple[np.ndarray, np.ndarray, bool, bool]:
-    """Group the kept ones of `rows`; say whether each curve is then in time order, and has repeats."""
-    counts = np.zeros(shape[0] * shape[1], dtype=np.int64)
-    # One type signature, whether or not a reader's arrays can be written to.
-    time = time.view()
-    time.flags.writeable = False
-    _count(curve, reason, counts)
-    offsets = offsets_from(counts)
-    grouped = np.empty(offsets[-1], dtype=np.int64)
-    ordered, repeats = _place(curve, time, reason, rows, offsets, offsets.copy(), grouped)
-    return grouped, offsets, ordered, repeats
+def _group(curves: np.ndarray, rows: np.ndarray, count: int) -> np.ndarray:
+    """Put ascending rows in the order of their curves, in place, and return the offsets. `curves` is spoiled.
+
+    Sorting one integer made of both takes vector instructions, which a stable `argsort` does not.
+    """
+    if (curves[1:] < curves[:-1]).any():
+        curves <<= 32
+        curves |= rows
+        curves.sort()
+        np.bitwise_and(curves, 2**32 - 1, out=rows)
+        curves >>= 32
+    return np.searchsorted(curves, np.arange(count + 1))
 
 
-@kernel
-def _count(curve: np.ndarray, reason: np.ndarray, counts: np.ndarray) -> None:
-    for row in range(len(curve)):
-        if reason[row] == 0:
-            counts[curve[row]] += 1
-
-
-@kernel
-def _place(
-    curve: np.ndarray,
-    time: np.ndarray,
-    reason: np.ndarray,
-    rows: np.ndarray,
-    offsets: np.ndarray,
-    cursors: np.ndarray,
-    grouped: np.ndarray,
-) -> tuple[bool, bool]:
-    ordered, repeats = True, False
-    for row in rows:
-        if reason[row] == 0:
-            place = cursors[curve[row]]
-            cursors[curve[row]] += 1
-            grouped[place] = row
-            if place > offsets[curve[row]]:
-                ordered &= time[row] >= time[grouped[place - 1]]
-                repeats |= time[row] == time[grouped[place - 1]]
-    return ordered, repeats
+def _in_untidy_curves(times: np.ndarray, offsets: np.ndarray) -> np.ndarray:
+    """The places of all points of the curves whose times do not strictly rise."""
+    stalls = np.zeros(len(times) + 1, dtype=bool)
+    np.less_equal(times[1:], times[:-1], out=stalls[1:-1])
+    stalls[offsets] = False
+    untidy = np.unique(np.searchsorted(offsets, np.flatnonzero(stalls), side="right")) - 1
+    return rows_of_runs(offsets[untidy], offsets[untidy + 1] - offsets[untidy])
 
 
 def _repeated(
@@ -118,11 +102,11 @@ def _repeated(
     return rows[np.lexsort([*last_resort, value[rows], error[rows], np.cumsum(~follows)])][follows]
 
 
-def _absurd(rows: np.ndarray, object_offsets: np.ndarray, time: np.ndarray) -> np.ndarray:
+def _absurd(rows: np.ndarray, object_offsets: np.ndarray, times: np.ndarray) -> np.ndarray:
     absurd = [rows[:0]]
-    if not len(rows) or np.fmax.reduce(time) <= np.fmin.reduce(time) + _ISOLATING_GAP:
+    if not len(rows) or times.max() <= times.min() + _ISOLATING_GAP:
         return absurd[0]
-    edges, times = np.unique(object_offsets), time[rows]
+    edges = np.unique(object_offsets)
     wide = np.maximum.reduceat(times, edges[:-1]) > np.minimum.reduceat(times, edges[:-1]) + _ISOLATING_GAP
     for start, stop in zip(edges[:-1][wide], edges[1:][wide], strict=True):
         epochs, epoch_of = np.unique(times[start:stop], return_inverse=True)

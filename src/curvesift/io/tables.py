@@ -17,7 +17,7 @@ import pyarrow as pa
 
 from curvesift.errors import InputError
 from curvesift.io import delimited, records
-from curvesift.io.cells import arrow_table, with_constants
+from curvesift.io.cells import arrow_table, is_text, with_constants
 from curvesift.io.forks import polars_is_usable
 from curvesift.io.layout import HEAD_BYTES, Layout, layout_of
 from curvesift.io.locations import compression_of, decompressed, is_data, is_url, open_file
@@ -148,7 +148,12 @@ class Opener:
     def _parquet(self, stored: pa.NativeFile, path: str, share: tuple[int, int]) -> Iterator[Sheet]:
         import pyarrow.parquet as pq
 
-        file = pq.ParquetFile(stored, pre_buffer=False, buffer_size=1 << 20)
+        # Ids and bands are stored as codes, and spelling out each row's would take most of the time.
+        footer = pq.read_metadata(stored)
+        texts = [field.name for field in footer.schema.to_arrow_schema() if is_text(field.type)]
+        file = pq.ParquetFile(
+            stored, metadata=footer, pre_buffer=False, buffer_size=1 << 20, read_dictionary=texts
+        )
         if self.most_bytes is None or not file.metadata.num_rows:
             yield Sheet(file.read(), (path,))
             return

@@ -1,13 +1,14 @@
 """Fitting boosted trees with XGBoost."""
 
 import json
-from collections.abc import Mapping, Sequence
-from dataclasses import replace
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import chain
 from typing import Any, NamedTuple
 
 import numpy as np
 import xgboost
 
+from curvesift.arrays import offsets_from
 from curvesift.distance.calibration import fit_sharpness
 from curvesift.models.folds import stratified_folds
 from curvesift.models.trees import BoostedTrees, single_precision
@@ -87,8 +88,9 @@ def fit_boosted(
         best = min(map(tried, settings), key=lambda trial: trial.loss)
     else:
         best = _Trial(np.nan, 1.0, settings[0] | {"rounds": _ROUNDS_UNCHECKED})
-    trees = flattened(_boost(best.parameters, classes, matrix(np.s_[:])), best.sharpness)
-    return replace(trees, parameters=best.parameters, prior=prior)
+    return flattened(
+        _boost(best.parameters, classes, matrix(np.s_[:])), best.sharpness, prior, best.parameters
+    )
 
 
 def _for_width(parameters: dict[str, Any], features: int) -> dict[str, Any]:
@@ -105,35 +107,47 @@ def _boost(
     return xgboost.train(settings, matrix, rounds, verbose_eval=False, **options)
 
 
-def flattened(booster: xgboost.Booster, sharpness: float) -> BoostedTrees:
-    """XGBoost's trees as flat arrays, each numbered breadth first."""
+def flattened(
+    booster: xgboost.Booster, sharpness: float, prior: np.ndarray, parameters: Mapping[str, float]
+) -> BoostedTrees:
+    """XGBoost's trees as flat arrays."""
     learner = json.loads(booster.save_raw("json"))["learner"]
-    roots, depths = [], []
-    nodes: list[tuple[int, float, int, bool, float]] = []
-    importance = np.zeros(booster.num_features())
-    for tree in learner["gradient_booster"]["model"]["trees"]:
-        root, waiting = len(nodes), [(0, 0)]
-        for node, depth in waiting:
-            feature, condition = tree["split_indices"][node], tree["split_conditions"][node]
-            if tree["left_children"][node] < 0:
-                nodes.append((0, np.nan, len(nodes), False, condition))
-                continue
-            nodes.append((feature, condition, root + len(waiting), not tree["default_left"][node], 0.0))
-            waiting += [(tree["left_children"][node], depth + 1), (tree["right_children"][node], depth + 1)]
-            importance[feature] += tree["loss_changes"][node]
-        roots.append(root)
-        depths.append(waiting[-1][1])
-    feature, threshold, left, missing_right, leaf = zip(*nodes, strict=True)
+    trees = [list(_splits(tree)) for tree in learner["gradient_booster"]["model"]["trees"]]
+    feature, threshold, missing_right, children, leaves, gain = zip(*chain(*trees), strict=True)
+    importance = np.bincount(feature, gain, booster.num_features())
     return BoostedTrees(
-        np.array(roots, np.uint32),
-        np.array(depths, np.uint32),
+        offsets_from(np.array([len(tree) for tree in trees])),
         np.array(feature, np.uint32),
         np.array(threshold, np.float32),
-        np.array(left, np.uint32),
         np.array(missing_right),
-        np.array(leaf, np.float32),
+        np.array(children, np.uint32),
+        np.array(leaves, np.float32),
         np.array(json.loads(learner["learner_model_param"]["base_score"]), np.float64),
         sharpness,
         importance / (importance.sum() or 1),
         bytes(booster.save_raw("ubj")),
+        parameters,
+        prior,
     )
+
+
+def _splits(tree: dict[str, list[Any]]) -> Iterator[tuple[Any, ...]]:
+    """A tree's splits, breadth first. A lone leaf becomes a split with that leaf on both sides."""
+    lefts, rights, conditions = tree["left_children"], tree["right_children"], tree["split_conditions"]
+    waiting = [0]
+    for node in waiting:
+        children, leaves = [], []
+        for side in (lefts[node], rights[node]) if lefts[node] >= 0 else (node, node):
+            is_leaf = lefts[side] < 0
+            children.append(0 if is_leaf else len(waiting))
+            leaves.append(conditions[side] if is_leaf else 0.0)
+            waiting += [] if is_leaf else [side]
+        gain = tree["loss_changes"][node] if lefts[node] >= 0 else 0.0
+        yield (
+            tree["split_indices"][node],
+            conditions[node],
+            not tree["default_left"][node],
+            children,
+            leaves,
+            gain,
+        )

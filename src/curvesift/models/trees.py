@@ -1,7 +1,7 @@
 """Boosted trees once they are fitted. They predict without XGBoost, which takes a second to import."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -9,20 +9,22 @@ from curvesift.compiled import kernel
 from curvesift.distance.calibration import softmax
 from curvesift.threads import openmp_threads, over_ranges
 
-_BLOCK = 64
+_BLOCK = 128
 _LARGEST = float(np.finfo(np.float32).max)
 
 
 @dataclass(frozen=True)
 class BoostedTrees:
-    """Trees as flat arrays of nodes, beside XGBoost's own form of them.
+    """Trees as flat arrays of splits, beside XGBoost's own form of them.
 
     Attributes
     ----------
-    roots, depths : ndarray of shape (trees,)
-        Tree `t` adds to the margin of class `t % classes`.
-    feature, threshold, left, missing_right, leaf : ndarray of shape (nodes,)
-        A value at or above the threshold goes to node `left + 1`. A leaf leads back to itself.
+    starts : ndarray of shape (trees + 1,)
+        Where each tree's splits start, then the end. Tree `t` adds to the margin of class `t % classes`.
+    feature, threshold, missing_right : ndarray of shape (splits,)
+        A value at or above the threshold goes right. A tree's root is its first split.
+    children, leaves : ndarray of shape (splits, 2)
+        On the left and right: the next split's place in its tree, and 0; or 0, and the leaf's value.
     base : ndarray of shape (classes,)
         The margins before any tree.
     sharpness : float
@@ -37,33 +39,24 @@ class BoostedTrees:
         The logarithm of each class's share of the training weight, less their mean.
     """
 
-    roots: np.ndarray
-    depths: np.ndarray
+    starts: np.ndarray
     feature: np.ndarray
     threshold: np.ndarray
-    left: np.ndarray
     missing_right: np.ndarray
-    leaf: np.ndarray
+    children: np.ndarray
+    leaves: np.ndarray
     base: np.ndarray
     sharpness: float
     importance: np.ndarray
     booster: bytes
-    parameters: Mapping[str, float] = field(default_factory=dict)
-    prior: np.ndarray | float = 0.0
+    parameters: Mapping[str, float]
+    prior: np.ndarray
 
     def margins(self, X: np.ndarray) -> np.ndarray:
         """The sum of the trees, of shape (rows, classes)."""
         rows, out = single_precision(X), np.tile(self.base, (len(X), 1))
-        nodes = (
-            self.roots,
-            self.depths,
-            self.feature,
-            self.threshold,
-            self.left,
-            self.missing_right,
-            self.leaf,
-        )
-        over_ranges(lambda start, stop: _add_trees(rows[start:stop], *nodes, out[start:stop]), len(rows), 256)
+        splits = self.starts, self.feature, self.threshold, self.missing_right, self.children, self.leaves
+        over_ranges(lambda start, stop: _add_trees(rows[start:stop], splits, out[start:stop]), len(rows), 256)
         return out
 
     def probabilities(self, X: np.ndarray) -> np.ndarray:
@@ -89,30 +82,41 @@ def single_precision(X: np.ndarray) -> np.ndarray:
 
 
 @kernel
-def _add_trees(
-    rows: np.ndarray,
-    roots: np.ndarray,
-    depths: np.ndarray,
-    feature: np.ndarray,
-    threshold: np.ndarray,
-    left: np.ndarray,
-    missing_right: np.ndarray,
-    leaf: np.ndarray,
-    out: np.ndarray,
-) -> None:
-    # Many rows step down one tree together, so that no step waits for the one before it.
-    nodes = np.empty(_BLOCK, np.uint32)
-    for start in range(0, len(rows), _BLOCK):
-        block, totals = rows[start : start + _BLOCK], out[start : start + _BLOCK]
-        for tree in range(len(roots)):
-            nodes[:] = roots[tree]
-            for _ in range(depths[tree]):
-                for i in range(len(block)):
-                    node = nodes[i]
-                    value = block[i, feature[node]]
-                    nodes[i] = left[node] + (
-                        (value >= threshold[node]) | (np.isnan(value) & missing_right[node])
-                    )
-            column = np.uint64(tree % out.shape[1])
-            for i in range(len(block)):
-                totals[i, column] += leaf[nodes[i]]
+def _add_trees(rows: np.ndarray, splits: tuple[np.ndarray, ...], out: np.ndarray) -> None:
+    """Each split, from the last to the root, picks one side's value for a whole block of rows at once.
+
+    That is more steps than each row's own path has, but they take no branch and fill whole vectors.
+    """
+    starts, feature, threshold, missing_right, children, leaves = splits
+    largest = 0
+    for tree in range(len(starts) - 1):
+        largest = max(largest, starts[tree + 1] - starts[tree])
+    columns, values = (
+        np.empty((rows.shape[1], _BLOCK), np.float32),
+        np.zeros((largest + 1, _BLOCK), np.float32),
+    )
+    totals, spare = np.empty((out.shape[1], _BLOCK)), np.uint32(largest)
+    for first in range(0, len(rows), _BLOCK):
+        count = min(_BLOCK, len(rows) - first)
+        for i in range(count):
+            for column in range(len(columns)):
+                columns[column, i] = rows[first + i, column]
+        totals.fill(0)
+        for tree in range(len(starts) - 1):
+            for place in range(starts[tree + 1] - starts[tree] - 1, -1, -1):
+                split, own = np.uint64(starts[tree] + place), np.uint64(place)
+                column, limit, missing = feature[split], threshold[split], missing_right[split]
+                left, right = children[split, 0], children[split, 1]
+                # A leaf's side reads a spare row: reading the row being written would stop the vectors.
+                left_row, right_row = left if left else spare, right if right else spare
+                left_leaf, right_leaf = leaves[split, 0], leaves[split, 1]
+                for i in range(count):
+                    x, lower, upper = columns[column, i], values[left_row, i], values[right_row, i]
+                    lower, upper = lower if left else left_leaf, upper if right else right_leaf
+                    values[own, i] = upper if (x >= limit) | (np.isnan(x) & missing) else lower
+            code = tree % len(totals)
+            for i in range(count):
+                totals[code, i] += values[0, i]
+        for i in range(count):
+            for code in range(len(totals)):
+                out[first + i, code] += totals[code, i]
