@@ -8,7 +8,7 @@ from typing import Any, Literal, Self
 import numpy as np
 import polars as pl
 
-from curvesift.arrays import offsets_from, rows_of_runs
+from curvesift.arrays import cuts_of, offsets_from, rows_of_runs
 from curvesift.display import Displayed
 from curvesift.errors import InputError
 
@@ -97,6 +97,23 @@ class LightCurves(Displayed):
         """The first row of each object, then the end."""
         return self.offsets[:: len(self.bands)]
 
+    @property
+    def sizes(self) -> np.ndarray:
+        """Points of each object, in all its bands."""
+        return np.diff(self.object_offsets)
+
+    def band_offsets(self, index: int) -> np.ndarray:
+        """The first row of each band of one object, then the end."""
+        return self.offsets[index * len(self.bands) : (index + 1) * len(self.bands) + 1]
+
+    def point_objects(self) -> np.ndarray:
+        """The position of each point's object."""
+        return np.repeat(np.arange(len(self)), self.sizes)
+
+    def point_bands(self) -> np.ndarray:
+        """The position of each point's band."""
+        return np.repeat(np.tile(np.arange(len(self.bands)), len(self)), self.counts.ravel())
+
     def metadata_values(self, name: str) -> np.ndarray:
         """A numeric metadata column as floats: NaN where it is missing, all NaN if it is absent."""
         if name not in self.metadata:
@@ -115,9 +132,7 @@ class LightCurves(Displayed):
 
     def chunks(self, points: int) -> list[Self]:
         """Consecutive slices of about `points` rows each; there is always at least one."""
-        cuts = np.searchsorted(self.object_offsets, np.arange(points, len(self.time), points))
-        edges = [0, *np.unique(cuts[cuts < len(self)]).tolist(), len(self)]
-        return [self.slice(start, stop) for start, stop in pairwise(edges)]
+        return [self.slice(start, stop) for start, stop in pairwise(cuts_of(self.object_offsets, points))]
 
     def take(self, positions: Sequence[int] | np.ndarray) -> Self:
         """The objects at these positions, in that order."""

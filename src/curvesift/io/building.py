@@ -13,13 +13,13 @@ from curvesift.bands import BandChoices, band_name, by_wavelength, wavelength
 from curvesift.curves import LightCurves, Photometry, fluxes_at
 from curvesift.errors import InputError
 from curvesift.io.cells import as_ids, encoded, stacked
-from curvesift.io.cleaning import clean_order, reject_bad_values
+from curvesift.io.cleaning import reject_bad_values
 from curvesift.io.matching import distinct, gather, match
+from curvesift.io.ordering import Rows, ordered
 from curvesift.io.outlines import Common
 from curvesift.io.points import Meaning, Points, counted
 from curvesift.io.times import to_heliocentric
 from curvesift.limits import MAX_POINTS_PER_OBJECT
-from curvesift.threads import parallel_map
 
 log = logging.getLogger(__name__)
 
@@ -28,34 +28,15 @@ Values = Sequence[Any] | np.ndarray | pl.Series
 
 def build(pieces: Sequence[Points], common: Common) -> LightCurves:
     """Merge, sort and finish cleaning points whose bad values are marked."""
-    names = distinct(pl.concat([piece.ids for piece in pieces], rechunk=False))
+    every_id = pl.concat([piece.ids for piece in pieces], rechunk=False)
+    names = distinct(every_id)
     ids = (distinct(names.cast(pl.Int64)) if common.integer_ids else names).alias("object_id")
-    band_position = {name: position for position, (name, _) in enumerate(common.bands)}
-    ends = np.cumsum([len(piece.ids) for piece in pieces])
-    places = np.split(match(pl.concat([piece.ids for piece in pieces], rechunk=False), ids), ends[:-1])
-
-    curves = []
-    for piece, place in zip(pieces, places, strict=True):
-        curve = (place * len(band_position))[piece.object]
-        curve += np.array([band_position.get(name, 0) for name, _ in piece.bands], np.uint8)[piece.band]
-        curves.append(curve)
-    curve = _joined(curves)
-    brightness = [_brightness(piece, common.photometry) for piece in pieces]
-    value, error = (_joined(part) for part in zip(*brightness, strict=True))
-    reason = np.concatenate([piece.reason for piece in pieces])
-    detected = None
-    if common.has_detected:
-        detected = _joined(
-            [np.zeros(len(p.time), bool) if p.detected is None else p.detected for p in pieces]
-        )
+    places = np.split(match(every_id, ids), np.cumsum([len(piece.ids) for piece in pieces])[:-1])
     metadata = per_object(pieces, places, len(ids))
-    time = _joined([_times(p, place, metadata, common) for p, place in zip(pieces, places, strict=True)])
-
-    shape = len(ids), len(common.bands)
-    rows, time, offsets = clean_order(curve, time, value, error, detected, reason, shape)
-    columns = [value, error] if detected is None else [value, error, detected]
-    value, error, *flags = parallel_map(lambda column: column.take(rows), columns)
-    result = LightCurves(
+    parts = [_rows(piece, place, metadata, common) for piece, place in zip(pieces, places, strict=True)]
+    rows = Rows._make(None if column[0] is None else _joined(column) for column in zip(*parts, strict=True))
+    offsets, (time, value, error, *flags) = ordered(rows, len(ids), len(common.bands))
+    curves = LightCurves(
         ids,
         tuple(name for name, _ in common.bands),
         tuple(length for _, length in common.bands),
@@ -66,17 +47,32 @@ def build(pieces: Sequence[Points], common: Common) -> LightCurves:
         flags[0] if flags else None,
         common.photometry,
         metadata,
-        counted(reason),
+        counted(rows.reason),
     )
-    check_sizes(ids, np.diff(result.object_offsets), pieces[0].source)
-    return result
+    _check_sizes(curves, pieces[0].source)
+    return curves
 
 
-def check_sizes(ids: pl.Series, points: np.ndarray, source: str) -> None:
+def _rows(piece: Points, place: np.ndarray, metadata: Mapping[str, pl.Series], common: Common) -> Rows:
+    """One piece in the common form. `place` is the object of each of its ids."""
+    position = {name: at for at, (name, _) in enumerate(common.bands)}
+    band = np.array([position.get(name, 0) for name, _ in piece.bands], np.uint8)[piece.band]
+    detected = np.zeros(len(band), bool) if piece.detected is None else piece.detected
+    return Rows(
+        place[piece.object],
+        band,
+        _times(piece, place, metadata, common),
+        *_brightness(piece, common.photometry),
+        detected if common.has_detected else None,
+        piece.reason.copy(),
+    )
+
+
+def _check_sizes(curves: LightCurves, source: str) -> None:
     """Refuse an object with more points than any survey has."""
-    if points.max(initial=0) > MAX_POINTS_PER_OBJECT:
+    if (most := curves.sizes.max(initial=0)) > MAX_POINTS_PER_OBJECT:
         raise InputError(
-            f"{source}: object {ids[int(points.argmax())]} has {points.max():,} points, past the limit of"
+            f"{source}: object {curves.ids[int(curves.sizes.argmax())]} has {most:,} points, past the limit of"
             f" {MAX_POINTS_PER_OBJECT:,}: name the id column with --column object_id=NAME, or bin the curve"
         )
 
