@@ -11,7 +11,7 @@ import curvesift as cs
 from benchmarks.harness import DATA, Cost, Timing, command, measure
 from curvesift.features.definition import FeatureSettings
 from curvesift.features.series import series_of
-from curvesift.io.building import from_arrays
+from curvesift.io.arrays import from_arrays
 from curvesift.simulate import variable_stars
 from curvesift.threads import parallel_map
 

@@ -15,16 +15,16 @@ import numpy as np
 import curvesift as cs
 from benchmarks.harness import DATA
 from curvesift.analysis.scores import Scores
-from curvesift.distance.learning import typical_range
+from curvesift.distance.ranges import typical_range
+from curvesift.distance.splits import stratified_folds
 from curvesift.features.definition import FeatureSettings
 from curvesift.features.period_search import Solution, search
 from curvesift.features.series import series_of
 from curvesift.features.variable import describe
-from curvesift.io.building import from_arrays
+from curvesift.io.arrays import from_arrays
 from curvesift.io.matching import match
 from curvesift.models.builtin import BUILT_IN
 from curvesift.models.fitting import Examples, Recipe, fit_classifier
-from curvesift.models.folds import stratified_folds
 from curvesift.models.inputs import Inputs
 from scripts import builtin_simulated as simulated
 from scripts.builtin_copies import Curve, Random, Variety, copy_of

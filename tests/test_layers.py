@@ -7,11 +7,22 @@ from pathlib import Path
 import curvesift
 
 PACKAGE = Path(curvesift.__file__).parent
-PLUMBING = {"display", "errors", "arrays", "compiled", "numba_hooks", "threads", "progress", "limits"}
+PLUMBING = {
+    "display",
+    "errors",
+    "arrays",
+    "wording",
+    "compiled",
+    "numba_hooks",
+    "threads",
+    "progress",
+    "limits",
+}
 LOWEST_FIRST = [
     PLUMBING,
-    {"curves", "bands"},
-    {"io", "features", "distance"},
+    {"curves", "bands", "brightness"},
+    {"io"},
+    {"features", "distance"},
     {"models", "simulate"},
     {"analysis"},
     {"report"},
@@ -45,9 +56,13 @@ def test_no_modules_import_each_other():
     assert set(TopologicalSorter(IMPORTS).static_order()) >= set(IMPORTS)
 
 
-def test_distance_knows_no_astronomy_and_features_no_files():
+def test_distance_knows_no_astronomy_and_only_the_entries_of_features_read_files():
     assert {other for part, other in BETWEEN_PARTS if part == "distance"} <= {"distance", *PLUMBING}
-    assert ("features", "io") not in BETWEEN_PARTS
+    readers = {module for module, others in IMPORTS.items() if any(o.startswith("io.") for o in others)}
+    assert {module for module in readers if module.startswith("features.")} == {
+        "features.sets",
+        "features.periods",
+    }
 
 
 def test_every_public_name_loads():

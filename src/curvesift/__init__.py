@@ -9,21 +9,17 @@ __version__ = "0.1.0"
 _HOMES = {
     "InputError": "errors",
     "LightCurves": "curves",
-    "Photometry": "curves",
+    "Photometry": "brightness",
     "set_threads": "threads",
-    #
     "read": "io.reading",
     "read_labels": "io.labels",
-    #
     "extract": "features.sets",
     "find_periods": "features.periods",
-    #
     "DistanceAnomaly": "distance.anomaly",
     "DistanceMetricClassifier": "distance.centroid",
     "EnsembleDistanceClassifier": "distance.ensemble",
     "ForwardSelector": "distance.selection",
     "LearnedDistanceClassifier": "distance.learned",
-    #
     "Model": "models.model",
     "load": "models.model",
     "evaluate": "analysis.evaluation",
@@ -31,7 +27,6 @@ _HOMES = {
     "explore": "analysis.exploration",
     "study": "analysis.study",
     "train": "analysis.training",
-    #
     "Highlights": "analysis.highlights",
     "write_report": "report.writing",
 }

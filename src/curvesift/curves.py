@@ -3,41 +3,26 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import pairwise
-from typing import Any, Literal, Self
+from typing import Any, Self
 
 import numpy as np
 import polars as pl
 
 from curvesift.arrays import cuts_of, offsets_from, rows_of_runs
+from curvesift.brightness import (
+    DEFAULT_ZERO_POINT,
+    MAG_PER_LOG_FLUX,
+    Photometry,
+    flux_of,
+    fluxes_at,
+    magnitude_of,
+)
 from curvesift.display import Displayed
 from curvesift.errors import InputError
+from curvesift.wording import count_of
 
-MAG_PER_LOG_FLUX = 2.5 / np.log(10)
-DEFAULT_ZERO_POINT = 27.5
 # With a band's name, the metadata column of the magnitude that difference photometry subtracted.
 REFERENCE_PREFIX = "reference_mag_"
-
-
-@dataclass(frozen=True)
-class Photometry:
-    """What the numbers of a set of curves mean.
-
-    Attributes
-    ----------
-    kind
-        Whether the values are magnitudes or fluxes.
-    zero_point
-        The magnitude of a flux of 1; None for magnitudes, and where it is unknown.
-    difference
-        Whether a reference image was subtracted.
-    time_frame
-        Where the clock stood: "topocentric", "heliocentric", "barycentric", or None if unknown.
-    """
-
-    kind: Literal["magnitude", "flux"] = "magnitude"
-    zero_point: float | None = None
-    difference: bool = False
-    time_frame: str | None = None
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -82,10 +67,8 @@ class LightCurves(Displayed):
         return len(self.ids)
 
     def __repr__(self) -> str:
-        return (
-            f"<LightCurves: {len(self):,} objects, {len(self.time):,} {self.photometry.kind} points"
-            f" in {', '.join(self.bands)}>"
-        )
+        points = count_of(len(self.time), f"{self.photometry.kind} point")
+        return f"<LightCurves: {count_of(len(self), 'object')}, {points} in {', '.join(self.bands)}>"
 
     @property
     def counts(self) -> np.ndarray:
@@ -172,7 +155,7 @@ class LightCurves(Displayed):
         if not self.photometry.difference or zero_point is None or not self.metadata.keys() & names:
             return self
         magnitudes = np.column_stack([self.metadata_values(name) for name in names])
-        reference = np.nan_to_num(10 ** (0.4 * (zero_point - magnitudes)))
+        reference = np.nan_to_num(flux_of(magnitudes, zero_point))
         total = self.value + np.repeat(reference.ravel(), self.counts.ravel())
         return replace(self, value=total, photometry=replace(self.photometry, difference=False))
 
@@ -186,7 +169,7 @@ class LightCurves(Displayed):
         zero_point = self.photometry.zero_point
         return replace(
             positive,
-            value=(DEFAULT_ZERO_POINT if zero_point is None else zero_point) - 2.5 * np.log10(positive.value),
+            value=magnitude_of(positive.value, DEFAULT_ZERO_POINT if zero_point is None else zero_point),
             error=MAG_PER_LOG_FLUX * positive.error / positive.value,
             photometry=replace(total.photometry, kind="magnitude", zero_point=None),
             dropped={**self.dropped, "flux not positive": lost} if lost else self.dropped,
@@ -203,13 +186,11 @@ class LightCurves(Displayed):
 
     def to_frame(self) -> pl.DataFrame:
         """The long table: `object_id`, `time`, `band`, `mag` or `flux`, its error, and `detected`."""
-        counts = self.counts
         name = "mag" if self.photometry.kind == "magnitude" else "flux"
-        band = np.repeat(np.tile(np.arange(len(self.bands)), len(self)), counts.ravel())
         columns = {
-            "object_id": self.ids.gather(np.repeat(np.arange(len(self)), counts.sum(axis=1))),
+            "object_id": self.ids.gather(self.point_objects()),
             "time": self.time,
-            "band": pl.Series(self.bands).gather(band),
+            "band": pl.Series(self.bands).gather(self.point_bands()),
             name: self.value,
             f"{name}_err": self.error,
         }
@@ -229,26 +210,6 @@ class LightCurves(Displayed):
             detected=None if self.detected is None else self.detected[rows],
             **changes,
         )
-
-
-def fluxes_at(
-    zero_point: float, value: np.ndarray, error: np.ndarray, own_zero_point: float | None
-) -> tuple[np.ndarray, np.ndarray]:
-    """Fluxes and their errors at a zero point: from fluxes at their own or, given None, from magnitudes."""
-    if own_zero_point is None:
-        flux = 10 ** (0.4 * (zero_point - value))
-        return flux, flux * error / MAG_PER_LOG_FLUX
-    factor = 10 ** (0.4 * (zero_point - own_zero_point))
-    return value * factor, error * factor
-
-
-def checked_curves(curves: object) -> LightCurves:
-    """For functions that take curves and do no reading."""
-    if not isinstance(curves, LightCurves):
-        raise InputError(
-            f"a {type(curves).__name__} is not LightCurves: pass it through curvesift.read first"
-        )
-    return curves
 
 
 def position_of(ids: pl.Series, object_id: str | int) -> int:

@@ -7,8 +7,9 @@ import numpy as np
 import polars as pl
 
 from curvesift.bands import wavelength
-from curvesift.curves import DEFAULT_ZERO_POINT, LightCurves, Photometry
-from curvesift.io.building import from_arrays
+from curvesift.brightness import DEFAULT_ZERO_POINT, Photometry, flux_of
+from curvesift.curves import LightCurves
+from curvesift.io.arrays import from_arrays
 
 Random = np.random.Generator
 Shape = Callable[[np.ndarray, Random], np.ndarray]
@@ -129,7 +130,7 @@ def transients(
         colour = (
             (5000 / rest) ** 3 * np.expm1(1.439e8 / (5000 * kelvin)) / np.expm1(1.439e8 / (rest * kelvin))
         )
-        flux = 10 ** (0.4 * (DEFAULT_ZERO_POINT - peak_mag)) * colour
+        flux = flux_of(peak_mag) * colour
         flux *= 1.5 * np.exp(-age / fall - np.logaddexp(0, -age / rise))
         error = np.hypot(8 * random.lognormal(0, 0.3, len(time)), 0.02 * flux)
         parts.append((time, band, flux + error * random.normal(size=len(time)), error))

@@ -5,7 +5,7 @@ from sklearn import metrics
 
 import curvesift as cs
 from curvesift.analysis.scores import Scores
-from curvesift.models.folds import stratified_folds
+from curvesift.distance.splits import stratified_folds
 
 
 def noise(rows=200, classes="ab"):
@@ -84,7 +84,7 @@ def test_unmatched_labels_and_objects_are_counted(caplog):
     ("labels", "options", "message"),
     [
         ({"x": "a"}, {}, "no label matches"),
-        ({0: "a", 1: "a"}, {}, "have 1 classes"),
+        ({0: "a", 1: "a"}, {}, "have 1 class,"),
         (None, {"model": "tree"}, "no kind of model"),
         (None, {"prior": "flat"}, "no prior"),
         (None, {"class_weights": {"z": 2}}, "class 'z'"),

@@ -4,9 +4,10 @@ import numpy as np
 import pytest
 
 import curvesift as cs
-from curvesift.analysis.explanation import Reason, Side, percent
+from curvesift.analysis.explanation import Reason, Side
 from curvesift.features.definition import Feature
 from curvesift.simulate import transients
+from curvesift.wording import percent
 
 
 @pytest.fixture(scope="module")

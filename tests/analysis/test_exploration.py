@@ -7,7 +7,8 @@ import pytest
 from scipy import stats
 
 import curvesift as cs
-from curvesift.analysis.exploration import histogram, pairwise_correlations
+from curvesift.analysis.correlation import correlations
+from curvesift.analysis.histograms import histogram
 from curvesift.simulate import transients
 
 
@@ -53,7 +54,7 @@ def test_correlations_use_the_rows_that_have_both():
     random = np.random.default_rng(0)
     X = random.normal(size=(50, 4)) @ random.normal(size=(4, 4))
     X[random.random(X.shape) < 0.2] = np.nan
-    np.testing.assert_allclose(pairwise_correlations(X), pd.DataFrame(X).corr())
+    np.testing.assert_allclose(correlations(X), pd.DataFrame(X).corr())
 
 
 def test_a_table_shows_its_most_telling_feature_first(tmp_path):

@@ -9,7 +9,7 @@ import curvesift as cs
 from curvesift.analysis import study_fit
 from curvesift.analysis.study_result import Score
 from curvesift.cli.main import run
-from curvesift.distance.folds import confusions
+from curvesift.distance.confusion import confusions
 
 METRICS = ["euclidean", "canberra", "clark"]
 

@@ -10,7 +10,7 @@ from curvesift.batch import jobs
 from curvesift.batch.messages import summed
 from curvesift.batch.running import run
 from curvesift.batch.store import Store
-from curvesift.io.reading import choices_of
+from curvesift.io.choices import Choices
 
 SMALL = ("--memory", "8MB")
 
@@ -235,7 +235,7 @@ def test_unreadable_files_are_named_and_the_rest_finished(survey, nights, comman
 
 
 def test_a_report_of_chunks_is_that_of_a_small_run(survey, tmp_path):
-    job, choices = jobs.Classify(cs.load(survey.model), report=True), choices_of(None, None, 27.5)
+    job, choices = jobs.Classify(cs.load(survey.model), report=True), Choices(zero_point=27.5)
     small, large = (
         run(
             job, [survey.rows], f"{tmp_path}/out.csv", metadata=survey.metadata, choices=choices, memory=size

@@ -1,8 +1,8 @@
 import numpy as np
 
-from curvesift.curves import Photometry
+from curvesift.brightness import Photometry
 from curvesift.features.events import find_events
-from curvesift.io.building import from_arrays
+from curvesift.io.arrays import from_arrays
 
 
 def test_a_bright_but_noisy_point_is_not_the_event():

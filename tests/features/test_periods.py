@@ -8,7 +8,7 @@ from polars.testing import assert_frame_equal
 
 import curvesift as cs
 from curvesift.features.periods import periodogram
-from curvesift.io.building import from_arrays
+from curvesift.io.arrays import from_arrays
 from curvesift.simulate import variable_stars
 
 

@@ -7,7 +7,7 @@ from polars.testing import assert_frame_equal
 
 import curvesift as cs
 from curvesift.features.sets import SET_NAMES, default_set, feature_set, known_features
-from curvesift.io.building import from_arrays
+from curvesift.io.arrays import from_arrays
 from curvesift.simulate import transients, variable_stars
 
 
@@ -53,9 +53,3 @@ def test_a_table_s_columns_get_their_declared_meaning():
     phase, other = known_features(["Harmonics_phase_2_V_CSS", "colour"])
     assert "physical" in known_features(["period", "rise_time", "phi21"])[0].meaning
     assert (phase.circular, phase.unit, other.circular) == (True, "rad", False)
-
-
-@pytest.mark.parametrize("function", [cs.extract, cs.find_periods])
-def test_a_path_in_place_of_curves_says_to_read_it(function):
-    with pytest.raises(cs.InputError, match=r"curvesift\.read"):
-        function("star.csv")

@@ -6,10 +6,10 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
 import curvesift as cs
-from curvesift.curves import Photometry
+from curvesift.brightness import Photometry
 from curvesift.features.cosmology import distance_modulus
 from curvesift.features.transient import FEATURE_SET, fitted_shape
-from curvesift.io.building import from_arrays
+from curvesift.io.arrays import from_arrays
 from curvesift.simulate import transients
 
 FLUX = Photometry("flux", 27.5, difference=True)

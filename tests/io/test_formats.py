@@ -31,7 +31,7 @@ SERVED = {
     "irsa_ztf/lc_203230.44+435741.9_g.tbl": (1, 333, "g"),
     "ogle/OGLE-BLG-LPV-232406.tar": (1, 102, "V I"),
     "ogle/OGLE-LMC-CEP-0002.dat": (1, 426, "unknown"),
-    "rubin_dp1_MOCK": (1, 25, "r z y"),
+    "rubin_dp1_MOCK": (1, 25, "z"),
     "snana/DES-SN5YR_Foundation_HEAD.FITS.gz": (185, 6010, "g r i z"),
     "snana/DES-SN5YR_Foundation_PHOT.FITS.gz": (185, 6010, "g r i z"),
     "snana/*.gz": (185, 6010, "g r i z"),

@@ -6,7 +6,8 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 import curvesift as cs
-from curvesift.io.writing import atomic_path, write_curves, write_table
+from curvesift.io.atomic import atomic_path
+from curvesift.io.writing import write_curves, write_table
 from curvesift.simulate import transients
 
 

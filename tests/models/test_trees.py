@@ -20,4 +20,4 @@ def test_flat_trees_give_xgboost_s_probabilities_and_contributions(classes, gamm
     np.testing.assert_allclose(trees.probabilities(X), booster.predict(matrix), atol=1e-5)
     np.testing.assert_allclose(trees.contributions(X[3]).sum(axis=1), trees.margins(X[3:4])[0], atol=1e-4)
     gains = booster.get_score(importance_type="total_gain")
-    assert trees.importance[0] == pytest.approx(gains["f0"] / sum(gains.values()), rel=1e-4)
+    assert trees.importance[0] == pytest.approx(gains.get("f0", 0) / (sum(gains.values()) or 1), rel=1e-4)

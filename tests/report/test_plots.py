@@ -11,11 +11,12 @@ from curvesift.analysis.views import View
 from curvesift.bands import WAVELENGTHS
 from curvesift.features.definition import Feature
 from curvesift.report import plots
+from curvesift.report.axes import literal
 from curvesift.report.gallery import _cell
 from curvesift.report.layout import panel
 from curvesift.report.parts import dense_chart, house_style
 from curvesift.report.score_plots import confusion_side
-from curvesift.report.style import band_styles, literal
+from curvesift.report.style import band_styles
 from curvesift.simulate import transients
 
 

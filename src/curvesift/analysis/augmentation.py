@@ -11,12 +11,10 @@ import polars as pl
 from curvesift.analysis.conditions import Conditions, Survey, conditions_of
 from curvesift.arrays import offsets_from
 from curvesift.curves import LightCurves
-from curvesift.features.cosmology import distance_modulus, host_distance_modulus
+from curvesift.features.cosmology import HOST_COLUMNS, distance_modulus, host_distance_modulus
 from curvesift.features.events import band_colours, find_events
 from curvesift.features.gaussian_process import colour_basis, mean_terms, smooth
 from curvesift.progress import track
-
-HOST_COLUMNS = ("redshift", "redshift_err", "distmod", "mwebv")
 
 # Brightening magnifies the noise that is already there, and a larger stretch would need bluer bands.
 _MOST_BRIGHTENING, _MOST_STRETCH = 0.3, 1.5
@@ -102,7 +100,7 @@ class _Parent:
 
     def __init__(self, curve: LightCurves, host: np.ndarray) -> None:
         self.curve, self.host = curve, host
-        self.band = np.repeat(np.arange(len(curve.bands)), curve.counts[0])
+        self.band = curve.point_bands()
         self.snr = np.abs(curve.value) / curve.error
         self.own = conditions_of(curve, 0)
         self.events = find_events(curve, np.inf, np.inf)

@@ -79,7 +79,7 @@ class Survey:
         # The cut that passes as many points as the survey flagged.
         cut = float(np.quantile(np.abs(sample.value) / sample.error, 1 - detections(sample).mean()))
         cut = DETECTION_SIGMAS if sample.detected is None else cut
-        observed = np.flatnonzero(sample.counts.sum(axis=1))
+        observed = np.flatnonzero(sample.sizes)
         objects = [conditions_of(sample, int(index)) for index in observed]
         # A large redshift error marks a likely outlier, so it stays with its object: only a floor is set.
         errors = [seen.redshift_err for seen in objects if seen.redshift_err >= 0]

@@ -11,7 +11,6 @@ from curvesift.analysis.labelled import Labelled, labelled
 from curvesift.analysis.scores import Scores
 from curvesift.analysis.training_rows import with_copies
 from curvesift.analysis.tuning import candidates
-from curvesift.curves import LightCurves
 from curvesift.display import Displayed
 from curvesift.errors import InputError
 from curvesift.features.definition import FeatureSettings
@@ -130,9 +129,8 @@ def evaluate(
     if tune and not trees:
         raise InputError("--tune searches the settings of boosted trees: use it with --model boosted or auto")
     recipe = Recipe(prior, {str(name): weight for name, weight in (class_weights or {}).items()}, metric)
-    data = labelled(source, labels, features, FeatureSettings(min_period, max_period, tuple(use)))
-    if like is not None and not isinstance(like, LightCurves):
-        like = read(like)
+    data = labelled(source, labels, features, FeatureSettings(min_period, max_period, use))
+    like = None if like is None else read(like)
     recipe = replace(recipe, boosting=candidates(data.inputs.feature_set, tune))
     return compare(with_copies(data, like, copies, trees), kinds, recipe)
 

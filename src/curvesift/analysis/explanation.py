@@ -16,10 +16,12 @@ from curvesift.distance.ranks import TURN
 from curvesift.errors import InputError
 from curvesift.features.definition import Feature
 from curvesift.features.sets import feature_set
-from curvesift.models.classifier import Forest
-from curvesift.models.inputs import ids_of, rows_of
-from curvesift.models.model import Model, as_source, load
+from curvesift.io.reading import read_input
+from curvesift.models.forest import Forest
+from curvesift.models.model import Model, load
+from curvesift.models.sources import ids_of, rows_of
 from curvesift.models.trees import BoostedTrees
+from curvesift.wording import percent, spoken
 
 if TYPE_CHECKING:
     from curvesift.analysis.portrait import Portrait
@@ -128,6 +130,14 @@ class ObjectExplanation(Displayed):
         )
 
     @property
+    def doubt(self) -> str:
+        """A sentence if the features rest on a period that may be wrong; otherwise empty."""
+        fold = self.portrait.fold if self.model.inputs.feature_set == "variable" and self.portrait else None
+        if not self.probabilities or fold is None or fold.convincing:
+            return ""
+        return f"Its best period, {fold.period:.6g} days, is not secure: doubt any reason that rests on it."
+
+    @property
     def evidence_unit(self) -> str:
         return "distance" if self.model.kind == "centroid" else "log odds"
 
@@ -178,7 +188,7 @@ def explain(
         As text or as a number. It can be left out if there is only one object.
     """
     model = model if isinstance(model, Model) else load(model)
-    source = as_source(source)
+    source = read_input(source)
     ids = ids_of(source)
     if object_id is None and len(ids) != 1:
         raise InputError(f"there are {len(ids):,} objects: choose one by its id, with --object")
@@ -201,18 +211,6 @@ def explain(
         probabilities={name: answer[f"p_{name}"] for name in ranked},
         reasons=tuple(sorted(reasons, key=lambda reason: -abs(reason.evidence))),
     )
-
-
-def spoken(name: str) -> str:
-    """A class's name in a sentence, where a bare number would read as a quantity."""
-    return f"class {name}" if name.isdecimal() else name
-
-
-def percent(probability: float) -> str:
-    """A probability that is never rounded to certainty."""
-    if 0 < probability < 0.001:
-        return "<0.1%"
-    return ">99.9%" if probability > 0.999 else f"{probability:.1%}"
 
 
 def _reasons(model: Model, row: np.ndarray, probabilities: np.ndarray) -> list[Reason]:

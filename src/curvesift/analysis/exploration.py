@@ -7,6 +7,8 @@ from typing import Any
 import numpy as np
 import polars as pl
 
+from curvesift.analysis.correlation import Correlations, correlations
+from curvesift.analysis.histograms import Histogram, histogram
 from curvesift.analysis.labelled import in_class_order
 from curvesift.analysis.views import View, view_of
 from curvesift.curves import LightCurves
@@ -16,38 +18,18 @@ from curvesift.features.definition import Feature
 from curvesift.io.columns import LABELS, key
 from curvesift.io.labels import read_labels
 from curvesift.io.matching import gather, match
-from curvesift.models.inputs import Inputs, Source, ids_of
-from curvesift.models.model import as_source
+from curvesift.io.reading import read_input
+from curvesift.models.inputs import Inputs
+from curvesift.models.sources import Source, ids_of
+from curvesift.wording import count_of
 
 NO_LABEL = "(no label)"
 
-_BINS = 40
 _MOST_SAMPLES, _SAMPLES_A_CLASS, _FEWEST_SAMPLES = 52, 2, 12
 _MOST_CORRELATED, _MOST_ROWS, _MOST_VALUES = 150, 50_000, 2_000_000
 _SEPARATING_FEATURES = 6
 # Even in the logit, so that both tails are drawn as finely as the middle.
 _ECDF_SHARES = np.r_[0, 1 / (1 + np.exp(-np.linspace(-9, 9, 601))), 1]
-
-
-@dataclass(frozen=True)
-class Histogram:
-    """Counts between edges, which are even in the logarithm if `logarithmic`."""
-
-    edges: np.ndarray
-    counts: np.ndarray
-    median: float = np.nan
-    logarithmic: bool = False
-
-    def table(self) -> pl.DataFrame:
-        return pl.DataFrame({"from": self.edges[:-1], "to": self.edges[1:], "objects": self.counts})
-
-
-@dataclass(frozen=True)
-class Correlations:
-    """A square matrix of coefficients between named columns."""
-
-    names: tuple[str, ...]
-    values: np.ndarray
 
 
 @dataclass(frozen=True)
@@ -104,7 +86,7 @@ class Exploration(Displayed):
 
     def __repr__(self) -> str:
         classes = len(set(self.classes) - {NO_LABEL})
-        return f"<Exploration: {len(self.source):,} objects, {classes or 'no'} classes>"
+        return f"<Exploration: {count_of(len(self.source), 'object')}, {count_of(classes, 'class')}>"
 
 
 def explore(source: Any, labels: Any = None) -> Exploration:
@@ -117,7 +99,7 @@ def explore(source: Any, labels: Any = None) -> Exploration:
     labels : optional
         A path or frame with ids and classes, or a dict of id to class.
     """
-    source = as_source(source)
+    source = read_input(source)
     members, unmatched = ({}, 0) if labels is None else _members(ids_of(source), read_labels(labels))
     sampling, separating = None, {}
     if isinstance(source, LightCurves):
@@ -139,22 +121,6 @@ def explore(source: Any, labels: Any = None) -> Exploration:
     )
 
 
-def histogram(values: np.ndarray) -> Histogram:
-    """Of values that are not negative; on a logarithmic scale if they have a long tail and no zero."""
-    if not len(values):
-        return Histogram(np.array([0.0, 1.0]), np.zeros(1, np.int64))
-    low, high, median = values.min(), values.max(), float(np.median(values))
-    logarithmic = bool(low > 0 and high > 10 * median)
-    if logarithmic:
-        edges = np.geomspace(low, high, _BINS + 1)
-    elif values.dtype.kind == "i":
-        width = high // _BINS + 1
-        edges = np.arange(0, high + width + 1, width) - 0.5
-    else:
-        edges = np.linspace(0, high or 1, _BINS + 1)
-    return Histogram(edges, np.histogram(values, edges)[0], median, logarithmic)
-
-
 def _members(ids: pl.Series, labels: pl.DataFrame) -> tuple[dict[str, np.ndarray], int]:
     rows = match(ids, labels["object_id"])
     groups = gather(labels["label"], rows).to_frame().with_row_index().group_by("label").agg("index")
@@ -168,8 +134,8 @@ def _sampling(curves: LightCurves, members: Mapping[str, np.ndarray]) -> Samplin
     if not len(curves.time):
         raise InputError("these objects have no points: give curves that do")
     counts = curves.counts
-    seen = np.diff(curves.object_offsets) > 0
-    points, starts = counts.sum(axis=1)[seen], curves.object_offsets[:-1][seen]
+    seen = curves.sizes > 0
+    points, starts = curves.sizes[seen], curves.object_offsets[:-1][seen]
     duration = np.maximum.reduceat(curves.time, starts) - np.minimum.reduceat(curves.time, starts)
     bands = {"band": curves.bands, "points": counts.sum(axis=0), "objects": (counts > 0).sum(axis=0)}
     return Sampling(
@@ -227,17 +193,7 @@ def _rank_correlations(columns: Mapping[str, pl.Series]) -> Correlations | None:
         return None
     step = 1 + len(columns[names[0]]) // _MOST_ROWS
     ranks = np.column_stack([_ranks(columns[name].gather_every(step)) for name in names])
-    return Correlations(names, pairwise_correlations(ranks))
-
-
-def pairwise_correlations(X: np.ndarray) -> np.ndarray:
-    """Pearson's r of each pair of columns, over the rows that have both."""
-    known, filled = np.isfinite(X).astype(np.float64), np.nan_to_num(X)
-    with np.errstate(all="ignore"):
-        counts, sums = known.T @ known, filled.T @ known
-        squares = (filled**2).T @ known - sums**2 / counts
-        squares[squares < 1e-12] = np.nan
-        return np.clip((filled.T @ filled - sums * sums.T / counts) / np.sqrt(squares * squares.T), -1, 1)
+    return Correlations(names, correlations(ranks))
 
 
 def _separating(

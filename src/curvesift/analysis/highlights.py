@@ -15,6 +15,7 @@ from curvesift.display import Displayed
 from curvesift.errors import InputError
 from curvesift.features.definition import FeatureSettings
 from curvesift.io.matching import match
+from curvesift.wording import count_of
 
 KEPT = 24
 EDGES = np.linspace(0, 1, 41)
@@ -132,7 +133,7 @@ class Highlights(Displayed):
         return [view_of(one.curve, self.settings) for one in kept if one.curve is not None]
 
     def __repr__(self) -> str:
-        return f"<Highlights: {self.objects:,} objects, {len(self.classes)} classes>"
+        return f"<Highlights: {count_of(self.objects, 'object')}, {len(self.classes)} classes>"
 
 
 def _least(kept: Iterable[Kept]) -> tuple[Kept, ...]:

@@ -9,16 +9,19 @@ import numpy as np
 import polars as pl
 
 from curvesift.curves import LightCurves
+from curvesift.distance.splits import stratified_folds
 from curvesift.errors import InputError
 from curvesift.features.definition import FeatureSettings
 from curvesift.features.sets import default_set
 from curvesift.io.joining import match_stars
 from curvesift.io.labels import read_labels
 from curvesift.io.matching import match
+from curvesift.io.reading import read_input
 from curvesift.models.fitting import Examples
-from curvesift.models.folds import stratified_folds
-from curvesift.models.inputs import USABLE, Inputs, Source, ids_of, rows_of
-from curvesift.models.model import as_source
+from curvesift.models.inputs import Inputs
+from curvesift.models.measured import USABLE
+from curvesift.models.sources import Source, ids_of, rows_of
+from curvesift.wording import count_of
 
 log = logging.getLogger(__name__)
 
@@ -47,7 +50,7 @@ class Labelled:
 
 def labelled(source: Any, labels: Any, features: str | None, settings: FeatureSettings) -> Labelled:
     """Measure the objects that have a label, counting those on either side that find no match."""
-    source, table = with_labels(as_source(source), read_labels(labels))
+    source, table = with_labels(read_input(source), read_labels(labels))
     classes, codes = _encoded(table["label"].to_list())
     if isinstance(source, LightCurves):
         inputs = Inputs.of_curves(source, features or default_set(source), settings)
@@ -61,7 +64,7 @@ def labelled(source: Any, labels: Any, features: str | None, settings: FeatureSe
     for reason, count in zip(
         *np.unique(measured.status[measured.status != USABLE], return_counts=True), strict=True
     ):
-        log.warning(f"{count:,} labelled objects have {reason}: they are not trained on, and score as wrong.")
+        log.warning(f"Not trained on, and scored as wrong: {count_of(count, 'object')} with {reason}.")
     examples = Examples(measured, codes, np.arange(len(codes)), classes, inputs.columns)
     folds = _given_folds(table["fold"]) if "fold" in table.columns else stratified_folds(codes, _FOLDS)
     if lone := [name for code, name in enumerate(classes) if np.ptp(folds[codes == code]) == 0]:
@@ -101,8 +104,8 @@ def _encoded(labels: Sequence[str]) -> tuple[tuple[str, ...], np.ndarray]:
     classes = in_class_order(set(labels))
     if not 2 <= len(classes) <= _MOST_CLASSES:
         raise InputError(
-            f"the labelled objects have {len(classes):,} classes, and 2 to {_MOST_CLASSES} are needed:"
-            " check the column of labels"
+            f"the labelled objects have {count_of(len(classes), 'class')}, and 2 to {_MOST_CLASSES} are"
+            " needed: check the column of labels"
         )
     code = {name: at for at, name in enumerate(classes)}
     return tuple(classes), np.array([code[name] for name in labels])
@@ -117,8 +120,12 @@ def _without_answers(table: pl.DataFrame, labels: pl.Series) -> pl.DataFrame:
 
 def _given_folds(column: pl.Series) -> np.ndarray:
     if missing := column.null_count():
-        raise InputError(f"{missing:,} labels have no fold: fill the fold column, or remove it")
+        raise InputError(
+            f"the fold is empty for {count_of(missing, 'label')}: fill that column, or remove it"
+        )
     names, folds = np.unique(column.to_numpy(), return_inverse=True)
     if not 2 <= len(names) <= _MOST_FOLDS:
-        raise InputError(f"the fold column has {len(names):,} values: give 2 to {_MOST_FOLDS}, or remove it")
+        raise InputError(
+            f"the fold column has {count_of(len(names), 'value')}: give 2 to {_MOST_FOLDS}, or remove it"
+        )
     return folds

@@ -5,8 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 import polars as pl
 
-from curvesift.analysis.views import Fold, fold_of, searchable, view_of
-from curvesift.curves import DEFAULT_ZERO_POINT, LightCurves
+from curvesift.analysis.views import Fold, fold_of, view_of
+from curvesift.brightness import magnitude_of
+from curvesift.curves import LightCurves
 from curvesift.features.definition import FeatureSettings
 from curvesift.features.periods import periodogram
 
@@ -41,7 +42,7 @@ def portrait_of(curve: LightCurves, settings: FeatureSettings, transient: bool) 
 def _spectrum(curve: LightCurves, settings: FeatureSettings) -> pl.DataFrame:
     """The periodogram as `period` and `power`, thinned to the lowest and highest of each short stretch."""
     frequency, power = periodogram(
-        searchable(curve), curve.ids[0], min_period=settings.min_period, max_period=settings.max_period
+        curve, curve.ids[0], min_period=settings.min_period, max_period=settings.max_period
     )
     table = pl.DataFrame({"period": 1 / frequency, "power": power.astype(np.float64)})
     if len(table) > _PERIODOGRAM_POINTS:
@@ -70,5 +71,5 @@ def _shape(curve: LightCurves) -> Shape | None:
     times = np.linspace(first - margin, last + margin, _SHAPE_POINTS)
     values = fitted_shape(curve, times)
     if curve.photometry.kind == "magnitude":
-        return Shape(times, DEFAULT_ZERO_POINT - 2.5 * np.log10(np.where(values > 0, values, np.nan)))
+        return Shape(times, magnitude_of(values))
     return Shape(times, values * curve.error[0] / fluxes.error[0])

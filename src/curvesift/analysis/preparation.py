@@ -8,8 +8,10 @@ from typing import Self
 
 import numpy as np
 
+from curvesift.analysis.correlation import correlations
 from curvesift.distance.metrics import pairwise_distances
 from curvesift.errors import InputError
+from curvesift.wording import count_of
 
 REST = "rest"
 
@@ -30,9 +32,9 @@ class Removal:
     def __str__(self) -> str:
         counts = ", ".join(f"{name} {count:,}" for name, count in self.objects.items())
         found = (
-            f"{sum(self.objects.values()):,} objects ({counts})"
+            f"{count_of(sum(self.objects.values()), 'object')} ({counts})"
             if counts
-            else f"{len(self.features)} features"
+            else count_of(len(self.features), "feature")
         )
         return f"{self.step}: {found if self.objects or self.features else 'none'}"
 
@@ -190,12 +192,6 @@ def drop_correlated(table: Table, limit: float = 0.9) -> Table:
     for column in range(len(kept)):
         kept[column] = not close[column, kept].any()
     return table.keep_features(kept, f"|r| > {limit:g}")
-
-
-def correlations(values: np.ndarray) -> np.ndarray:
-    """Pearson's r between the columns; NaN for a constant one. Values near 1e300 do not overflow."""
-    with np.errstate(invalid="ignore", divide="ignore"):
-        return np.atleast_2d(np.corrcoef(values / np.abs(values).max(axis=0), rowvar=False))
 
 
 def _references(values: np.ndarray) -> np.ndarray:

@@ -5,7 +5,7 @@ from typing import Self
 
 import numpy as np
 
-from curvesift.distance.folds import confusions
+from curvesift.distance.confusion import class_f1, confusions
 from curvesift.distance.metrics import NO_CLASS
 
 _SMALLEST_PROBABILITY = 1e-15  # As in the PLAsTiCC challenge.
@@ -51,7 +51,7 @@ class Scores:
 
     @property
     def f1(self) -> np.ndarray:
-        return 2 * self.confusion.diagonal() / np.maximum(self.support + self.confusion.sum(axis=0)[:-1], 1)
+        return np.nan_to_num(class_f1(self.confusion))
 
     def summary(self) -> dict[str, float]:
         """`macro_f1`, `weighted_f1`, `accuracy`, `mean_recall` and `log_loss`."""

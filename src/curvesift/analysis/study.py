@@ -1,9 +1,8 @@
 """The study of Chaini et al. (2024) on any labelled objects."""
 
 import logging
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from functools import partial
 from typing import Any
 
 import numpy as np
@@ -11,31 +10,25 @@ import numpy as np
 from curvesift.analysis import preparation
 from curvesift.analysis.hierarchy import read_hierarchy
 from curvesift.analysis.labelled import Labelled, labelled, with_labels
-from curvesift.analysis.preparation import Table, class_pair_distances, correlations
-from curvesift.analysis.study_fit import Fitted, Procedure, splits
-from curvesift.analysis.study_result import ForestStudy, MetricStudy, Score, Study
-from curvesift.distance.diagnostics import CONFIDENCES, Importance, class_doubts, robustness
+from curvesift.analysis.preparation import Table
+from curvesift.analysis.study_fit import Procedure
+from curvesift.analysis.study_result import Study
+from curvesift.analysis.study_run import (
+    run_study,
+)
 from curvesift.distance.estimator import check_count
-from curvesift.distance.folds import confusions, permutation_drops
 from curvesift.distance.formulas import METRICS, PAPER_METRICS
 from curvesift.distance.metrics import checked_metric, metric_name
 from curvesift.errors import InputError
 from curvesift.features.definition import FeatureSettings
 from curvesift.io.labels import read_labels
 from curvesift.io.matching import match
-from curvesift.models.inputs import ids_of
-from curvesift.models.model import as_source
-from curvesift.progress import track
-from curvesift.threads import parallel_map
+from curvesift.io.reading import read_input
+from curvesift.models.sources import ids_of
 
 log = logging.getLogger(__name__)
 
 _SMALLEST_CLASS = 15
-_SHUFFLES = 3
-_BEST = "best"
-
-# Class codes by model: a metric, a forest, the best metric, or a metric with a confidence.
-Predictions = dict[str | tuple[str, str], np.ndarray]
 
 
 def study(
@@ -107,7 +100,7 @@ def study(
     parents = None if hierarchy is None else read_hierarchy(hierarchy)
     task = ([str(name) for name in _listed(classes)], None if against_rest is None else str(against_rest))
 
-    data = labelled(source, labels, features, FeatureSettings(min_period, max_period, tuple(use)))
+    data = labelled(source, labels, features, FeatureSettings(min_period, max_period, use))
     examples = data.examples
     table = Table.of(examples.measured.values, np.array(examples.classes)[examples.codes], data.inputs.names)
     table = _scorable(preparation.choose_task(table, *task), _listed(candidates), _listed(drop_bands))
@@ -123,7 +116,7 @@ def study(
     hidden = None
     if holdout is not None:
         hidden = _holdout(data, table, holdout, labels if holdout_labels is None else holdout_labels, task)
-    return replace(_run(data, table, procedure, hidden, mix), hierarchy=parents)
+    return replace(run_study(data, table, procedure, hidden, mix), hierarchy=parents)
 
 
 def _listed(values: Sequence[Any]) -> list[Any]:
@@ -172,7 +165,7 @@ def _holdout(
     data: Labelled, table: Table, source: Any, labels: Any, task: tuple[list[str], str | None]
 ) -> Table:
     """The held-out objects of the study's classes, less any that are also in its table."""
-    source, found = with_labels(as_source(source), read_labels(labels))
+    source, found = with_labels(read_input(source), read_labels(labels))
     columns = [data.inputs.names.index(name) for name in table.names]
     inputs = replace(data.inputs, columns=tuple(data.inputs.columns[at] for at in columns))
     hidden = Table.of(inputs.measure(source).values, found["label"].to_list(), table.names)
@@ -187,90 +180,3 @@ def _holdout(
     if not len(hidden.rows):
         raise InputError("the held-out set has no new object of the study's classes: give other objects")
     return hidden
-
-
-def _run(
-    data: Labelled, table: Table, procedure: Procedure, hidden: Table | None, shares: np.ndarray | None
-) -> Study:
-    cleaned = procedure.cleaned(table)
-    prepared = procedure.pruned(cleaned)
-    for removal in prepared.removals:
-        if removal.objects or removal.features:
-            log.info(f"Removed, {removal}.")
-    folds = data.folds[table.rows]
-    outer = splits(folds)
-    with track("Study", len(outer) + 1, "fits") as advance:
-        jobs: list[Callable[[], Any]] = [partial(procedure.fit, prepared, data.folds[prepared.rows])]
-        jobs += [partial(_out_of_fold, table, folds == fold, procedure) for fold in np.unique(folds)]
-        results: list[Any] = []
-        for result in parallel_map(lambda job: job(), jobs):
-            results.append(result)
-            advance(1)
-    final, by_fold = results[0], results[1:]
-
-    count, codes = len(procedure.classes), np.searchsorted(procedure.classes, table.labels)
-    scored = np.concatenate([held for _, held in outer])
-    hidden_codes = {} if hidden is None else final.predict(hidden)
-
-    def score(model: str | tuple[str, str]) -> Score:
-        pairs = zip(outer, by_fold, strict=True)
-        return Score(np.array([confusions(codes[held], found[model], count) for (_, held), found in pairs]))
-
-    def holdout(model: str) -> Score | None:
-        if hidden is None:
-            return None
-        return Score(
-            confusions(np.searchsorted(procedure.classes, hidden.labels), hidden_codes[model], count)[None]
-        )
-
-    def metric_study(metric: str) -> MetricStudy:
-        path = final.paths[metric]
-        correct = np.concatenate([found[metric] for found in by_fold]) == codes[scored]
-        return MetricStudy(
-            path,
-            tuple(prepared.names[column] for column in path.order[: path.count]),
-            score(metric),
-            holdout(metric),
-            Importance.of(permutation_drops(final.folds, metric, _SHUFFLES, procedure.seed)),
-            {name: score((metric, name)).f1 for name in CONFIDENCES},
-            robustness(final.columns(table)[scored], correct),
-        )
-
-    forests = {
-        name: ForestStudy(
-            score(name),
-            holdout(name),
-            Importance.of(np.array([tree.feature_importances_ for tree in forest])),
-        )
-        for name, forest in final.forests.items()
-    }
-    return Study(
-        procedure.classes,
-        prepared,
-        {column.name: column for column in data.inputs.columns},
-        {name: (_pair_quantiles(table, name), _pair_quantiles(cleaned, name)) for name in procedure.classes},
-        cleaned.names,
-        correlations(cleaned.values),
-        correlations(prepared.values),
-        dict(zip(procedure.metrics, parallel_map(metric_study, procedure.metrics), strict=True)),
-        score(_BEST),
-        forests,
-        shares,
-    )
-
-
-def _out_of_fold(table: Table, held: np.ndarray, procedure: Procedure) -> Predictions:
-    """Run the whole procedure without the held objects, then classify them."""
-    fitted: Fitted = procedure.fit(procedure.pruned(procedure.cleaned(table.keep_objects(~held, "held"))))
-    unseen = table.keep_objects(held, "training")
-    found: Predictions = dict(fitted.predict(unseen).items())
-    found[_BEST] = found[max(fitted.paths, key=lambda metric: fitted.paths[metric].score)]
-    for metric in fitted.paths:
-        for name, doubts in class_doubts(fitted.model(metric), fitted.sample, fitted.columns(unseen)).items():
-            found[metric, name] = fitted.codes(np.where(np.isnan(doubts[:, 0]), -1, doubts.argmin(axis=1)))
-    return found
-
-
-def _pair_quantiles(table: Table, label: str) -> np.ndarray:
-    distances = np.sort(class_pair_distances(table.values[table.labels == label]))
-    return distances[np.linspace(0, len(distances) - 1, min(len(distances), 2001)).astype(int)]

@@ -4,15 +4,15 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
-from sklearn.ensemble import RandomForestClassifier
 
 from curvesift.analysis.preparation import Table, balance, drop_correlated, drop_outliers
 from curvesift.distance.centroid import DistanceMetricClassifier
 from curvesift.distance.centroid_model import CentroidModel
-from curvesift.distance.folds import Fold, Split, fit_folds
+from curvesift.distance.folds import Fold, fit_folds
 from curvesift.distance.forward import SelectionPath, select_for_metric
 from curvesift.distance.rows import Sample
-from curvesift.models.folds import stratified_folds
+from curvesift.distance.splits import splits, stratified_folds
+from curvesift.models.forest import Forest
 
 TREES = 100
 FOREST_DEPTHS = {"depth 3": 3, "unrestricted": None}
@@ -48,9 +48,7 @@ class Procedure:
         inner = fit_folds(sample, splits(stratified_folds(codes, 5) if folds is None else folds), fit)
         paths = {metric: select_for_metric(inner, metric, self.max_features) for metric in self.metrics}
         forests = {
-            name: RandomForestClassifier(TREES, max_depth=depth, random_state=self.seed).fit(
-                _narrowed(sample.X), codes
-            )
+            name: Forest.fit(sample.X, codes, n_estimators=TREES, max_depth=depth, random_state=self.seed)
             for name, depth in FOREST_DEPTHS.items()
         }
         return Fitted(
@@ -68,7 +66,7 @@ class Fitted:
     folds: list[Fold]
     centroids: CentroidModel
     paths: dict[str, SelectionPath]
-    forests: dict[str, RandomForestClassifier]
+    forests: dict[str, Forest]
 
     def model(self, metric: str) -> CentroidModel:
         """The classifier of one metric, on its chosen features only."""
@@ -84,17 +82,8 @@ class Fitted:
         """The class codes that each metric and each forest gives."""
         X = self.columns(table)
         found = {metric: self.model(metric).nearest(X) for metric in self.paths}
-        found |= {name: forest.predict(_narrowed(X)) for name, forest in self.forests.items()}
+        found |= {name: forest.probabilities(X).argmax(axis=1) for name, forest in self.forests.items()}
         return {name: self.codes(codes) for name, codes in found.items()}
 
     def codes(self, own: np.ndarray) -> np.ndarray:
         return np.where(own < 0, own, self.known[own])
-
-
-def splits(folds: np.ndarray) -> list[Split]:
-    return [(np.flatnonzero(folds != fold), np.flatnonzero(folds == fold)) for fold in np.unique(folds)]
-
-
-def _narrowed(X: np.ndarray) -> np.ndarray:
-    """A forest sums its values in single precision."""
-    return np.clip(X, -1e30, 1e30)

@@ -8,10 +8,11 @@ import numpy as np
 
 from curvesift.analysis.preparation import Table
 from curvesift.display import Displayed
+from curvesift.distance.confusion import macro_f1
 from curvesift.distance.diagnostics import Importance
-from curvesift.distance.folds import macro_f1
 from curvesift.distance.forward import SelectionPath, common_features
 from curvesift.features.definition import Feature
+from curvesift.wording import count_of
 
 _PERCENTILES = {"max": 100, "75%": 75, "median": 50, "25%": 25, "min": 0}
 
@@ -209,6 +210,6 @@ class Study(Displayed):
     def __repr__(self) -> str:
         best = self.ranking[0]
         return (
-            f"<Study: {len(self.metrics)} metrics, best {best}, macro-F1 {self.best.f1:.3f}"
+            f"<Study: {count_of(len(self.metrics), 'metric')}, best {best}, macro-F1 {self.best.f1:.3f}"
             f" (optimistic {self.metrics[best].optimistic_f1:.3f})>"
         )

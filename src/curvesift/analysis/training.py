@@ -7,7 +7,7 @@ import numpy as np
 
 from curvesift.analysis.evaluation import Evaluation, evaluate
 from curvesift.distance.anomaly import DistanceAnomaly
-from curvesift.distance.learning import typical_range
+from curvesift.distance.ranges import typical_range
 from curvesift.models.fitting import fit_classifier
 from curvesift.models.model import Model
 from curvesift.models.trees import BoostedTrees

@@ -10,7 +10,8 @@ from curvesift.analysis.labelled import Labelled
 from curvesift.curves import LightCurves
 from curvesift.errors import InputError
 from curvesift.features.sets import feature_set
-from curvesift.models.inputs import Measured
+from curvesift.models.measured import Measured
+from curvesift.wording import count_of
 
 log = logging.getLogger(__name__)
 
@@ -41,7 +42,9 @@ def with_copies(data: Labelled, like: LightCurves | None, copies: int | None, tr
         made = augment(source, _shared_out(mean, examples.codes), like=like)
         log.info(f"Training also on {len(made.parents):,} augmented copies, each in its parent's fold.")
         if like is not None and (lost := len(source) - len(np.unique(made.parents))):
-            log.info(f"{lost:,} objects have no copy: they are too faint to detect among the --like curves.")
+            log.info(
+                f"No copy of {count_of(lost, 'object')} was bright enough to detect among the --like curves."
+            )
         if len(made.parents):
             parts.insert(
                 like is None, (made.curves, made.parents, data.inputs.measure(made.curves, warn=False))

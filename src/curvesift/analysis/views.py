@@ -1,13 +1,14 @@
 """How best to see one object: folded, if it has a convincing period."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 import polars as pl
 
-from curvesift.curves import LightCurves, Photometry
+from curvesift.curves import LightCurves
 from curvesift.features.definition import FeatureSettings
 from curvesift.features.period_search import search
+from curvesift.features.periods import searchable
 from curvesift.features.series import series_of
 
 _LOG_FALSE_ALARM = np.log(1e-3)
@@ -62,21 +63,13 @@ def fold_of(curve: LightCurves, settings: FeatureSettings) -> Fold | None:
     faintness = np.concatenate([values - np.median(values) for values in bands if len(values)])
     # One outburst also makes a significant peak, but its strongest points are close together.
     strongest = time[np.argsort(-np.abs(faintness) / magnitudes.error)[: max(len(time) // 10, 4)]]
-    lasting = not curve.photometry.difference or strongest.std() > time.std() / 3
+    lasting = not curve.as_total().photometry.difference or strongest.std() > time.std() / 3
     repeats = series.baseline > _FEWEST_CYCLES * period
     return Fold(
         period,
         _time_of_highest(time, faintness if found.is_orbit else -faintness, period),
         bool(found.log_false_alarm < _LOG_FALSE_ALARM and repeats and lasting),
     )
-
-
-def searchable(curve: LightCurves) -> LightCurves:
-    """In magnitudes. Difference flux has none, so it is turned over and scaled to stand in for them."""
-    if curve.photometry.kind == "magnitude" or not curve.photometry.difference:
-        return curve.as_magnitudes()
-    scale = 2 * np.abs(curve.value).max(initial=0) or 1.0
-    return replace(curve, value=-curve.value / scale, error=curve.error / scale, photometry=Photometry())
 
 
 def _time_of_highest(time: np.ndarray, height: np.ndarray, period: float) -> float:

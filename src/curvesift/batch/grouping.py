@@ -14,8 +14,9 @@ from curvesift.batch.blocks import Block, Budget
 from curvesift.batch.ranges import Range, Sorted, ranges_of, read_range, spanning, write_sorted
 from curvesift.batch.runners import Runner
 from curvesift.batch.store import Store
-from curvesift.io.cells import as_ids, encoded, stacked
-from curvesift.io.interpreting import Choices
+from curvesift.io.cells import encoded, stacked
+from curvesift.io.choices import Choices
+from curvesift.io.ids import as_ids
 from curvesift.io.joining import positions_of, renamed, stars_of
 from curvesift.io.loading import Setbacks, pieces_of, sheets_of
 from curvesift.io.metadata import metadata_of

@@ -3,10 +3,13 @@
 import logging
 import re
 import threading
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 
-_COUNTED = re.compile(r"(\D*)(\d[\d,]*)( (?:objects|points|rows)\b.*)", re.DOTALL)
+from curvesift.wording import count_of
+
+_COUNTED = re.compile(r"(\D*)(\d[\d,]*) (object|point|row)s?\b(.*)", re.DOTALL)
 
 
 @contextmanager
@@ -36,9 +39,9 @@ def withheld() -> Iterator[list[str]]:
 
 def summed(messages: Iterable[str]) -> list[str]:
     """Each message once; those that differ only in their count of objects or points are added up."""
-    counts: dict[tuple[str, str | None], int] = {}
+    counts = Counter[tuple[str, str, str]]()
     for message in messages:
         found = _COUNTED.fullmatch(message)
-        words = (found[1], found[3]) if found else (message, None)
-        counts[words] = counts.get(words, 0) + (int(found[2].replace(",", "")) if found else 0)
-    return [start if end is None else f"{start}{count:,}{end}" for (start, end), count in counts.items()]
+        start, count, noun, end = found.groups() if found else (message, "0", "", "")
+        counts[start, noun, end] += int(count.replace(",", ""))
+    return [start + (noun and count_of(count, noun)) + end for (start, noun, end), count in counts.items()]

@@ -10,6 +10,7 @@ from curvesift.batch.store import Store
 from curvesift.errors import InputError
 from curvesift.io.locations import absolute
 from curvesift.io.writing import is_folder, table_suffix, write_frames
+from curvesift.wording import count_of
 
 log = logging.getLogger(__name__)
 
@@ -74,7 +75,7 @@ class Output:
             return
         stamps = [name for name in names if name.startswith(_STAMP)]
         if old := list(filter(_PART.fullmatch, names)):
-            log.info(f"Replacing the {len(old):,} parts of an earlier run in {self.given}.")
+            log.info(f"Replacing the {count_of(len(old), 'part')} of an earlier run in {self.given}.")
         for name in (*old, *stamps):
             self._home.remove(name)
         self._stamp(self.key)

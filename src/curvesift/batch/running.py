@@ -16,7 +16,7 @@ from curvesift.batch.jobs import Job
 from curvesift.batch.messages import summed, withheld
 from curvesift.curves import LightCurves
 from curvesift.errors import InputError
-from curvesift.io.interpreting import Choices
+from curvesift.io.choices import Choices
 from curvesift.io.loading import Setbacks
 from curvesift.io.locations import File, absolute, files_of, is_url
 from curvesift.io.reading import read_files

@@ -15,8 +15,7 @@ from curvesift.batch.messages import summed
 from curvesift.batch.output import Output
 from curvesift.batch.ranges import objects_in, ranges_of
 from curvesift.batch.runners import Runner, Task
-from curvesift.io.interpreting import holds_photometry
-from curvesift.io.loading import Setbacks, sheets_of
+from curvesift.io.loading import Setbacks, holds_photometry, sheets_of
 from curvesift.io.locations import File
 from curvesift.io.metadata import check_matched
 from curvesift.io.outlines import common_form, say_dropped, say_outlines

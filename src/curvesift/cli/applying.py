@@ -10,6 +10,7 @@ from curvesift.cli.console import INCOMPLETE, print_table
 from curvesift.cli.options import Extracting, Inputs, Reading, Scaling, Searching, Table
 from curvesift.cli.pages import page_writer
 from curvesift.errors import InputError
+from curvesift.wording import count_of
 
 if TYPE_CHECKING:
     from curvesift.batch.jobs import Job
@@ -27,7 +28,9 @@ def convert(
     from curvesift.batch.jobs import Convert
 
     if outcome := _run(Convert(), inputs, output, reading, scaling):
-        log.info(f"Read {outcome.objects:,} objects, and wrote their {outcome.rows:,} points to {output}.")
+        log.info(
+            f"Wrote {count_of(outcome.rows, 'point')} of {count_of(outcome.objects, 'object')} to {output}."
+        )
     return _status(outcome)
 
 
@@ -45,7 +48,7 @@ def periods(
     from curvesift.features.definition import FeatureSettings
 
     if outcome := _run(Periods(FeatureSettings(**vars(searching))), inputs, output, reading, scaling):
-        log.info(f"Wrote the periods of {outcome.objects:,} objects to {output}.")
+        log.info(f"Wrote the periods of {count_of(outcome.objects, 'object')} to {output}.")
     return _status(outcome)
 
 
@@ -64,7 +67,9 @@ def features(
 
     job = Features(extracting.features, FeatureSettings(**vars(extracting.searching), use=extracting.use))
     if outcome := _run(job, inputs, output, reading, scaling):
-        log.info(f"Wrote {outcome.columns - 1} features of {outcome.objects:,} objects to {output}.")
+        log.info(
+            f"Wrote {outcome.columns - 1} features of {count_of(outcome.objects, 'object')} to {output}."
+        )
     return _status(outcome)
 
 
@@ -103,7 +108,7 @@ def classify(
         write_page(outcome.summary)
         counts = ", ".join(f"{count:,} {status}" for status, count in outcome.statuses.most_common())
         if output or outcome.table is None:
-            log.info(f"Wrote {outcome.objects:,} objects to {output}: {counts}.")
+            log.info(f"Wrote {count_of(outcome.objects, 'object')} to {output}: {counts}.")
         else:
             rows = [
                 (str(row["object_id"]), row["class"] or "", row.get(f"p_{row['class']}", ""), row["status"])
@@ -121,7 +126,7 @@ def _run(
     job: "Job", inputs: list[str], output: str | None, reading: Reading, scaling: Scaling
 ) -> "Outcome | None":
     from curvesift.batch.running import run
-    from curvesift.io.reading import choices_of
+    from curvesift.io.choices import choices_of
 
     keywords = reading.keywords()
     metadata = keywords.pop("metadata")
@@ -136,5 +141,5 @@ def _status(outcome: "Outcome | None") -> int:
         return 0
     for line in outcome.unreadable:
         log.warning(line)
-    log.warning(f"Incomplete: {len(outcome.unreadable):,} files could not be read, and are left out.")
+    log.warning(f"Incomplete: left out {count_of(len(outcome.unreadable), 'file')} that could not be read.")
     return INCOMPLETE

@@ -12,6 +12,7 @@ from curvesift.progress import Advance, displayed_by
 # The exit status of a run that left out files or positions.
 INCOMPLETE = 3
 _SECONDS_BETWEEN_LOG_LINES = 60
+_WIDEST = 100_000
 
 
 def say(message: str) -> None:
@@ -81,15 +82,14 @@ def _log_lines(description: str, total: int | None, unit: str) -> Iterator[Advan
 
 def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
     """Print aligned columns, text to the left and numbers to the right. No cell is cut or read as markup."""
-    body = [list(row) for row in rows]
-    cells = [
-        [f"{cell:.3f}" if isinstance(cell, float) else str(cell) for cell in row] for row in [header, *body]
-    ]
-    widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
-    sides = ["<" if all(isinstance(row[at], str) for row in body) else ">" for at in range(len(header))]
-    for row in cells:
-        print(
-            "  ".join(
-                f"{cell:{side}{width}}" for cell, side, width in zip(row, sides, widths, strict=True)
-            ).rstrip()
-        )
+    from rich.console import Console
+    from rich.table import Table
+
+    body, table = list(rows), Table(box=None, pad_edge=False)
+    for at, name in enumerate(header):
+        table.add_column(name, justify="left" if all(isinstance(row[at], str) for row in body) else "right")
+    for row in body:
+        table.add_row(*(f"{cell:.3f}" if isinstance(cell, float) else str(cell) for cell in row))
+    # Each line is printed without its padding, which would wrap in a narrow terminal.
+    for line in Console(width=_WIDEST, markup=False, emoji=False).render_lines(table, pad=False):
+        print("".join(part.text for part in line).rstrip())

@@ -50,6 +50,8 @@ def _print(found: "ObjectExplanation") -> None:
     if not found.probabilities:
         return
     print(f"It is odder than {found.anomaly:.1%} of the training objects; its status is {found.status}.")
+    if found.doubt:
+        print(found.doubt)
     print(f"\nThe features that decided, with their evidence in {found.evidence_unit}:")
     for reason in found.deciding(_REASONS_PRINTED):
         feature = reason.feature

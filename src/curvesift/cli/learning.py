@@ -9,7 +9,16 @@ from typing import TYPE_CHECKING, Annotated, Any
 from cyclopts import Parameter
 
 from curvesift.cli.console import print_table
-from curvesift.cli.options import Extracting, Inputs, Json, LabelColumn, Labels, Reading, Repeated, pairs
+from curvesift.cli.options import (
+    Extracting,
+    Inputs,
+    Json,
+    LabelColumn,
+    Labels,
+    Reading,
+    Repeated,
+    class_numbers,
+)
 from curvesift.cli.pages import ReportFolder, page_writer
 from curvesift.errors import InputError
 
@@ -59,11 +68,7 @@ class Learning:
         from curvesift.io.labels import read_labels
         from curvesift.io.reading import read
 
-        texts = pairs(self.class_weight, "--class-weight", "15=2")
-        try:
-            weights = {name: float(text) for name, text in texts.items()}
-        except ValueError as error:
-            raise InputError("--class-weight takes a class and a number, as in 15=2") from error
+        weights = class_numbers(self.class_weight, "--class-weight", "15=2")
         if self.like_metadata and not self.like:
             raise InputError("--like-metadata describes the --like curves: give those too")
         as_like = replace(reading, metadata=self.like_metadata).keywords()
@@ -98,7 +103,7 @@ def train(
         centroid, distance, boosted, or auto: distance, unless boosted is clearly better.
     """
     from curvesift.analysis.training import final_model
-    from curvesift.io.writing import atomic_path
+    from curvesift.io.atomic import atomic_path
 
     if model == "forest":
         raise InputError("a forest is only for comparison and is not saved: use it with evaluate")

@@ -5,7 +5,7 @@ import sys
 from collections.abc import Callable
 from typing import Annotated
 
-from cyclopts import App, CycloptsError, Parameter
+from cyclopts import App, CycloptsError, MissingArgumentError, Parameter
 
 from curvesift import __version__
 from curvesift.cli import applying, demo, explain, explore, fetch, learning, study
@@ -61,6 +61,10 @@ def run(arguments: list[str]) -> int:
     """Run a command line and return its exit status: 2 for bad input."""
     try:
         return app.meta(arguments) or 0
+    except MissingArgumentError as error:
+        name = error.argument.name if error.argument else "an argument"
+        say(f"error: {name} is missing, or has no value: see --help")
+        return 2
     except (InputError, CycloptsError) as error:
         say(f"error: {' '.join(str(error).split())}")
         return 2

@@ -28,6 +28,15 @@ def pairs(values: tuple[str, ...], option: str, example: str) -> dict[str, str]:
     return found
 
 
+def class_numbers(values: tuple[str, ...], option: str, example: str) -> dict[str, float]:
+    """The repeats of an option of the form CLASS=NUMBER."""
+    texts = pairs(values, option, example)
+    try:
+        return {name: float(text) for name, text in texts.items()}
+    except ValueError as error:
+        raise InputError(f"{option} takes a class and a number, as in {example}") from error
+
+
 @Parameter(name="*", group="Reading")
 @dataclass(frozen=True)
 class Reading:
@@ -43,12 +52,15 @@ class Reading:
         Rename a band (R=r) or give its wavelength in ångströms (X=6200). Repeatable.
     zero_point
         The magnitude of a flux of 1, where the file does not say.
+    difference
+        Whether a reference image was subtracted. The default goes by the survey, or else by the values.
     """
 
     metadata: str | None = None
     column: Repeated = ()
     band: Repeated = ()
     zero_point: float | None = None
+    difference: Annotated[bool | None, Parameter(negative="--total", negative_none=())] = None
 
     def keywords(self) -> dict[str, Any]:
         """As `curvesift.read` takes them."""
@@ -57,6 +69,7 @@ class Reading:
             "columns": pairs(self.column, "--column", "time=hjd"),
             "bands": pairs(self.band, "--band", "R=r or X=6200"),
             "zero_point": self.zero_point,
+            "difference": self.difference,
         }
 
 

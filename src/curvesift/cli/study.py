@@ -8,14 +8,21 @@ from typing import TYPE_CHECKING, Any
 from cyclopts import Parameter
 
 from curvesift.cli.console import print_table
-from curvesift.cli.options import Extracting, Inputs, Json, LabelColumn, Labels, Reading, Repeated, pairs
+from curvesift.cli.options import (
+    Extracting,
+    Inputs,
+    Json,
+    LabelColumn,
+    Labels,
+    Reading,
+    Repeated,
+    class_numbers,
+)
 from curvesift.cli.pages import ReportFolder, page_writer
-from curvesift.errors import InputError
+from curvesift.wording import some_of
 
 if TYPE_CHECKING:
     from curvesift.analysis.study_result import Study
-
-_FEATURES_PRINTED = 6
 
 
 @Parameter(name="*", group="Study")
@@ -78,11 +85,7 @@ class Studying:
         from curvesift.io.labels import read_labels
         from curvesift.io.reading import read_input
 
-        texts = pairs(self.share, "--share", "RR=494")
-        try:
-            shares = {name: float(text) for name, text in texts.items()}
-        except ValueError as error:
-            raise InputError("--share takes a class and a number, as in RR=494") from error
+        shares = class_numbers(self.share, "--share", "RR=494")
         return {
             "labels": read_labels(self.labels, self.label_column),
             "classes": _split(self.classes),
@@ -136,7 +139,7 @@ def print_study(result: "Study") -> None:
     )
     figures = list(next(iter(summary["forests"].values())))
     rows = [
-        (name, *(one[key] for key in figures), one["optimistic_f1"], _some(one["features"]))
+        (name, *(one[key] for key in figures), one["optimistic_f1"], some_of(one["features"]))
         for name, one in metrics.items()
     ]
     print_table(("metric", *figures, "optimistic_f1", "features"), rows)
@@ -172,8 +175,3 @@ def print_study(result: "Study") -> None:
 
 def _split(values: tuple[str, ...]) -> list[str]:
     return [part.strip() for value in values for part in value.split(",") if part.strip()]
-
-
-def _some(names: list[str]) -> str:
-    more = len(names) - _FEATURES_PRINTED
-    return ", ".join(names[:_FEATURES_PRINTED]) + (f" and {more} more" if more > 0 else "")

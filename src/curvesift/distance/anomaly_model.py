@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from curvesift.compiled import kernel, plain
-from curvesift.distance.clusters import split
+from curvesift.distance.clusters import centred, split
 from curvesift.distance.metrics import as_rows
 from curvesift.distance.ranks import rank_knots, to_ranks
 from curvesift.distance.rows import Sample
@@ -78,7 +78,7 @@ def fit_anomaly(sample: Sample) -> AnomalyModel:
     """Fit the clouds. A row is odder to a fit that did not see it, so the reference comes from folds."""
     sample = sample.shuffled(_MOST_ROWS_A_CLASS)
     everything = np.arange(len(sample.X))
-    folds = list(sample.folds(6)) or [(everything, everything)]
+    folds = sample.folds(6) or [(everything, everything)]
     clouds = _fit_clouds(sample)
     scores = parallel_map(lambda fold: _fit_clouds(sample.take(fold[0])).oddness(sample.X[fold[1]]), folds)
     oddness = np.concatenate(list(scores))
@@ -112,10 +112,8 @@ def _fit_cloud(
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray, float]:
     """Probabilistic principal components of the standardised points."""
     count, width = points.shape
-    known = ~np.isnan(points)
-    seen = known.sum(axis=0)
-    centre = np.where(known, points, 0).sum(axis=0) / np.maximum(seen, 1)
-    gaps = np.where(known, points - centre, 0)
+    seen = np.count_nonzero(~np.isnan(points), axis=0)
+    centre, gaps = centred(points)
     variance = ((gaps**2).sum(axis=0) + _PRIOR_ROWS * _PRIOR_VARIANCE) / (seen + _PRIOR_ROWS)
     spread = np.sqrt(np.where(seen > 0, variance, 1) + _LEAST_VARIANCE)
     gaps /= spread * np.sqrt(count + _PRIOR_ROWS)

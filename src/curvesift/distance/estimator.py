@@ -1,5 +1,7 @@
 """What the scikit-learn estimators share: checking input, and naming classes and features."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from typing import Any
 
@@ -14,6 +16,7 @@ from curvesift.distance.explanation import Explanation
 from curvesift.distance.metrics import NO_CLASS, as_rows
 from curvesift.distance.rows import Sample
 from curvesift.errors import InputError
+from curvesift.wording import count_of
 
 
 class TableEstimator(BaseEstimator):
@@ -28,7 +31,8 @@ class TableEstimator(BaseEstimator):
         self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None, fewest_classes: int = 2
     ) -> Sample:
         """Check the training data and set `classes_`. Rows of zero weight are dropped."""
-        rows, labels = validate_data(self, X, y, dtype=np.float64, order="C", ensure_all_finite=False)
+        with _naming_text_columns(X):
+            rows, labels = validate_data(self, X, y, dtype=np.float64, order="C", ensure_all_finite=False)
         weights = np.ones(len(rows))
         if sample_weight is not None:
             weights = check_array(
@@ -40,6 +44,8 @@ class TableEstimator(BaseEstimator):
                 raise InputError("every sample weight is zero: at least one must be positive")
             if not weights.all():
                 rows, labels, weights = rows[weights > 0], labels[weights > 0], weights[weights > 0]
+        if labels.dtype == object and (missing := sum(label is None for label in labels)):
+            raise InputError(f"the label is missing in {count_of(missing, 'row')}: leave those out")
         check_classification_targets(labels)
         self.classes_, codes = np.unique(labels, return_inverse=True)
         if len(self.classes_) < fewest_classes:
@@ -48,7 +54,8 @@ class TableEstimator(BaseEstimator):
 
     def _rows(self, X: ArrayLike) -> np.ndarray:
         check_is_fitted(self)
-        return validate_data(self, X, reset=False, dtype=np.float64, ensure_all_finite=False)
+        with _naming_text_columns(X):
+            return validate_data(self, X, reset=False, dtype=np.float64, ensure_all_finite=False)
 
     def _names(self) -> tuple[str, ...]:
         return tuple(getattr(self, "feature_names_in_", (f"x{i}" for i in range(self.n_features_in_))))
@@ -98,6 +105,20 @@ class DistanceClassifier(ClassifierMixin, TableEstimator):
     def _labels(self, codes: np.ndarray) -> np.ndarray:
         labels = self.classes_[codes]
         return np.where(codes == NO_CLASS, np.array(None), labels) if (codes == NO_CLASS).any() else labels
+
+
+@contextmanager
+def _naming_text_columns(X: Any) -> Iterator[None]:
+    """scikit-learn names the cell that is no number, but not its column."""
+    try:
+        yield
+    except ValueError as error:
+        for name in getattr(X, "columns", ()):
+            try:
+                np.asarray(X[name], dtype=np.float64)
+            except (ValueError, TypeError):
+                raise InputError(f"column {name!r} holds text: drop it, or encode it as numbers") from error
+        raise
 
 
 def check_choice(name: str, value: object, choices: tuple[object, ...]) -> None:

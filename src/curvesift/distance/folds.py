@@ -9,13 +9,12 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from curvesift.compiled import kernel
 from curvesift.distance.centroid_model import CentroidModel
+from curvesift.distance.confusion import confusions, macro_f1
 from curvesift.distance.metrics import NO_CLASS, Metric, measure, nearest, tiled
 from curvesift.distance.rows import Sample
+from curvesift.distance.splits import Split
 from curvesift.distance.walking import TILE
-
-Split = tuple[np.ndarray, np.ndarray]
 
 _TILES_AT_ONCE = 8
 
@@ -78,25 +77,3 @@ def permutation_drops(folds: list[Fold], metric: Metric, repeats: int, seed: int
         [fold.with_shuffled_copies(random).f1(metric, subsets) for fold in folds for _ in range(repeats)]
     )
     return scores[:, :1] - scores[:, 1:]
-
-
-def confusions(codes: np.ndarray, predicted: np.ndarray, classes: int) -> np.ndarray:
-    """Counts of shape (..., true class, predicted class + 1). The last column holds rows with no class."""
-    rows = np.ascontiguousarray(predicted.reshape(-1, len(codes)))
-    counts = np.zeros((len(rows), classes, classes + 1), dtype=np.int64)
-    _count(codes, rows, counts)
-    return counts.reshape(*predicted.shape[:-1], classes, classes + 1)
-
-
-def macro_f1(counts: np.ndarray) -> np.ndarray:
-    """From `confusions`, the mean F1 of the classes that occur or are predicted, as in scikit-learn."""
-    sizes = counts.sum(axis=-1) + counts.sum(axis=-2)[..., :-1]
-    hits = np.diagonal(counts, axis1=-2, axis2=-1)
-    return (2 * hits / np.where(sizes > 0, sizes, 1)).sum(axis=-1) / (sizes > 0).sum(axis=-1)
-
-
-@kernel
-def _count(codes: np.ndarray, predicted: np.ndarray, counts: np.ndarray) -> None:
-    for subset in range(len(predicted)):
-        for row in range(len(codes)):
-            counts[subset, codes[row], predicted[subset, row]] += 1

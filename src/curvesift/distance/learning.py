@@ -7,10 +7,11 @@ from itertools import islice
 import numpy as np
 
 from curvesift.distance.calibration import fit_sharpness
-from curvesift.distance.clusters import group_quantiles, split
+from curvesift.distance.clusters import split
 from curvesift.distance.descent import ABOVE, BATCH, BELOW, CENTRE, descend, neutral_terms
 from curvesift.distance.learned_model import LearnedModel, Terms, class_minima
-from curvesift.distance.ranks import TURN, rank_knots, to_ranks, wrapped
+from curvesift.distance.ranges import middle_ranks, typical_range
+from curvesift.distance.ranks import rank_knots, to_ranks, wrapped
 from curvesift.distance.rows import Sample
 from curvesift.threads import parallel_map
 
@@ -50,7 +51,7 @@ def learn(
         learner, ranks = start(ranked.take(fold[0])), ranked.X[fold[1]]
         return [class_minima(learner.distances(ranks), learner.owners) for _ in learner.path()]
 
-    folds = list(ranked.folds(_FOLDS))[: -(-_ENOUGH_HELD_OUT * _FOLDS // len(weights))]
+    folds = ranked.folds(_FOLDS)[: -(-_ENOUGH_HELD_OUT * _FOLDS // len(weights))]
     strength, sharpness = 0, 1.0
     if folds:
         held = np.concatenate([rows for _, rows in folds])
@@ -89,7 +90,7 @@ class _Learner:
             groups = split(points, min(len(points) // _ROWS_A_PROTOTYPE, max_prototypes), random)
             for group in range(groups.max() + 1):
                 owners.append(code)
-                centres.append(_centre(points[groups == group], circular))
+                centres.append(middle_ranks(points[groups == group], circular))
         self.owners = np.array(owners)
         varying = np.fmax.reduce(sample.X, axis=0) > np.fmin.reduce(sample.X, axis=0)
         used = np.flatnonzero(varying) if varying.any() else np.arange(len(varying))
@@ -190,23 +191,3 @@ def _filled(sample: Sample, random: np.random.Generator) -> np.ndarray:
             donors = np.sort(ranks, axis=0)[(draws * known).astype(np.int64), columns]
             filled[rows[places], columns] = np.where(known >= min(3, len(rows) / 2), donors, draws)
     return filled
-
-
-def _mean_angle(angles: np.ndarray) -> np.ndarray:
-    return np.arctan2(np.nansum(np.sin(angles), axis=0), np.nansum(np.cos(angles), axis=0))
-
-
-def _centre(ranks: np.ndarray, circular: np.ndarray) -> np.ndarray:
-    centre = group_quantiles(ranks, (0.5,))[0]
-    centre[circular] = _mean_angle(TURN * ranks[:, circular]) / TURN % 1
-    return centre
-
-
-def typical_range(X: np.ndarray, circular: np.ndarray) -> np.ndarray:
-    """The 16th and 84th percentiles of each column, of shape (2, features). Angles may pass through zero."""
-    values = np.where(np.isfinite(X), X, np.nan)
-    cut = _mean_angle(values[:, circular]) + np.pi
-    values[:, circular] = (values[:, circular] - cut) % TURN
-    bounds = group_quantiles(values, (0.16, 0.84))
-    bounds[:, circular] = (bounds[:, circular] + cut) % TURN
-    return bounds

@@ -1,11 +1,11 @@
 """Labelled, weighted training rows, in an order that depends only on their values."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
 
 from curvesift.compiled import kernel, plain
+from curvesift.distance.splits import Split, splits
 
 
 @dataclass(frozen=True)
@@ -46,12 +46,9 @@ class Sample:
             weights = weights * totals[codes] / np.bincount(codes, weights)[codes]
         return Sample(self.X[order], codes, weights, self.classes)
 
-    def folds(self, count: int) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+    def folds(self, count: int) -> list[Split]:
         """Stratified (training, held-out) indices of a shuffled sample. A class's only row stays in."""
-        fold = np.where(self.counts()[self.codes] > 1, np.arange(len(self.codes)) % count, -1)
-        for held in range(count):
-            if (fold == held).any():
-                yield np.flatnonzero(fold != held), np.flatnonzero(fold == held)
+        return splits(np.where(self.counts()[self.codes] > 1, np.arange(len(self.codes)) % count, -1))
 
 
 def _places(sorted_codes: np.ndarray) -> np.ndarray:

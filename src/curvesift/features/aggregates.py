@@ -7,7 +7,7 @@ import numpy as np
 from curvesift.compiled import kernel
 from curvesift.curves import LightCurves
 from curvesift.features.averages import moments
-from curvesift.features.cosmology import host_distance_modulus
+from curvesift.features.cosmology import HOST_COLUMNS, host_distance_modulus
 from curvesift.features.definition import Feature, FeatureSet, FeatureSettings, per_band
 from curvesift.features.events import detections
 from curvesift.features.sorting import sort, sort_with_order
@@ -151,5 +151,5 @@ FEATURE_SET = FeatureSet(
     compute=_compute,
     fewest_points=3,
     chunk_points=100_000,
-    metadata=("redshift", "redshift_err", "distmod", "mwebv"),
+    metadata=HOST_COLUMNS,
 )

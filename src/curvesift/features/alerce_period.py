@@ -37,8 +37,8 @@ def search_periods(curves: LightCurves) -> tuple[np.ndarray, np.ndarray]:
     bands = len(curves.bands)
     joint = np.full((len(curves), len(JOINT_PERIOD_FEATURES)), np.nan)
     by_band = np.full((len(curves) * bands, len(BAND_PERIOD_FEATURES)), np.nan)
-    for i in np.flatnonzero(curves.counts.max(axis=1) >= _FEWEST_POINTS):
-        offsets = curves.offsets[i * bands : (i + 1) * bands + 1]
+    for i in np.flatnonzero(curves.counts.max(axis=1) >= _FEWEST_POINTS).tolist():
+        offsets = curves.band_offsets(i)
         _search(
             offsets, curves.time, curves.value, curves.error, joint[i], by_band[i * bands : (i + 1) * bands]
         )

@@ -24,3 +24,6 @@ def host_distance_modulus(curves: LightCurves) -> np.ndarray:
     """Each object's distance modulus: the metadata's, else its redshift's; NaN if galactic or unknown."""
     given, redshift = curves.metadata_values("distmod"), curves.metadata_values("redshift")
     return np.where((given > 0) & (redshift != 0), given, distance_modulus(redshift))
+
+
+HOST_COLUMNS = ("redshift", "redshift_err", "distmod", "mwebv")

@@ -47,9 +47,10 @@ class FeatureSettings:
 
     min_period: float | None = None
     max_period: float | None = None
-    use: tuple[str, ...] = ()
+    use: Sequence[str] = ()
 
     def __post_init__(self) -> None:
+        object.__setattr__(self, "use", (self.use,) if isinstance(self.use, str) else tuple(self.use))
         limits = [limit for limit in (self.min_period, self.max_period) if limit is not None]
         if not all(0 < limit < np.inf for limit in limits) or limits != sorted(set(limits)):
             raise InputError(
@@ -76,8 +77,8 @@ class FeatureSet:
         Rows for one task of the thread pool: some tens of milliseconds of work.
     metadata
         The metadata columns that it reads where they are present.
-    needs_zero_point, needs_wavelengths
-        Whether any column depends on the absolute brightness, or on the bands' wavelengths.
+    needs_wavelengths
+        Whether any column depends on the bands' wavelengths.
     """
 
     name: str
@@ -87,5 +88,4 @@ class FeatureSet:
     fewest_points: int
     chunk_points: int
     metadata: tuple[str, ...] = ()
-    needs_zero_point: bool = True
     needs_wavelengths: bool = False

@@ -54,7 +54,7 @@ def find_events(curves: LightCurves, before: float = DAYS_BEFORE, after: float =
 
     The best point is the brightest of the significant ones. Bands of unknown wavelength are left out.
     """
-    band = np.repeat(np.tile(np.arange(len(curves.bands)), len(curves)), curves.counts.ravel())
+    band = curves.point_bands()
     colour = band_colours(curves)[band]
     # Among very significant points, the brightest marks the peak better than the most precise.
     trust = np.square(np.square(np.minimum(np.abs(curves.value) / curves.error / _TRUSTED_SIGMAS, 1)))

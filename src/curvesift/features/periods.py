@@ -3,11 +3,13 @@
 import logging
 import math
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 import polars as pl
 
-from curvesift.curves import LightCurves, Photometry, checked_curves
+from curvesift.brightness import Photometry
+from curvesift.curves import LightCurves
 from curvesift.features.definition import Feature, FeatureSettings
 from curvesift.features.harmonics import amplitude
 from curvesift.features.modes import second_mode
@@ -16,6 +18,9 @@ from curvesift.features.series import FEWEST_POINTS, series_of
 from curvesift.features.sets import as_table, over_chunks, prepared
 from curvesift.features.spectrum import log_false_alarm, spectrum
 from curvesift.features.variable import FEATURE_SET
+from curvesift.features.variable_cycle import PERIOD
+from curvesift.io.reading import read
+from curvesift.wording import count_of
 
 log = logging.getLogger(__name__)
 
@@ -24,7 +29,7 @@ _TYPICAL_SCATTER = 0.15
 _SHAPES = ("wave", "double wave", "eclipses")
 
 COLUMNS = (
-    Feature("period", "days", "The physical period: the orbit of a binary, the main mode of a pulsator"),
+    PERIOD,
     Feature("period_err", "days", "Its standard error, if the right peak was chosen"),
     Feature("false_alarm", "", "Chance that white noise gives so strong a signal anywhere in the range"),
     Feature("shape", "", "What fits: a wave, a double wave (two to an orbit) or eclipses"),
@@ -44,15 +49,15 @@ COLUMNS = (
 
 
 def find_periods(
-    curves: LightCurves, *, min_period: float | None = None, max_period: float | None = None
+    curves: Any, *, min_period: float | None = None, max_period: float | None = None
 ) -> pl.DataFrame:
     """Find each object's physical period, from all of its bands together.
 
     Parameters
     ----------
     curves
-        From `curvesift.read`. Total fluxes are turned into magnitudes. Difference fluxes are searched as
-        they are, and have no amplitudes in magnitudes.
+        `LightCurves`, or anything that `curvesift.read` takes. Total fluxes are turned into magnitudes.
+        Difference fluxes are searched as they are, and have no amplitudes in magnitudes.
     min_period, max_period
         The range to search, in days. The default suits each object's baseline and cadence.
 
@@ -68,14 +73,14 @@ def find_periods(
     >>> periods = curvesift.find_periods(curves, min_period=0.2)  # doctest: +SKIP
     """
     settings = FeatureSettings(min_period, max_period)
-    curves = checked_curves(curves).as_total()
-    magnitudes = _searchable(curves)
+    curves = read(curves).as_total()
+    magnitudes = searchable(curves, warn=True)
     values = over_chunks(
         lambda chunk: _rows(chunk, settings), magnitudes, FEATURE_SET.chunk_points, "Periods"
     )
-    if missing := np.count_nonzero(np.isnan(values[:, 0])):
+    if missing := int(np.isnan(values[:, 0]).sum()):
         log.warning(
-            f"No period for {missing:,} objects that have under {FEWEST_POINTS} points or never change."
+            f"No period for {count_of(missing, 'object')} with under {FEWEST_POINTS} points or no change."
         )
     if _is_difference_flux(curves):
         values[:, [column.unit == "mag" for column in COLUMNS]] = np.nan
@@ -98,9 +103,7 @@ def periodogram(
     frequency, power : arrays
         Cycles a day, and the share of the variance that a sinusoid removes. Empty for too few points.
     """
-    series = series_of(
-        _searchable(curves.object(object_id).as_total()), 0, FeatureSettings(min_period, max_period)
-    )
+    series = series_of(searchable(curves.object(object_id)), 0, FeatureSettings(min_period, max_period))
     if series is None:
         return np.empty(0), np.empty(0)
     grid = series.grid
@@ -113,10 +116,11 @@ def _is_difference_flux(curves: LightCurves) -> bool:
     return curves.photometry.kind == "flux" and curves.photometry.difference
 
 
-def _searchable(curves: LightCurves) -> LightCurves:
+def searchable(curves: LightCurves, *, warn: bool = False) -> LightCurves:
     """Magnitudes. A difference flux has none, so each band is scaled to look like a typical variable's."""
+    curves = curves.as_total()
     if not _is_difference_flux(curves):
-        return prepared(curves, FEATURE_SET)
+        return prepared(curves, FEATURE_SET, warn=warn)
     counts = curves.counts.ravel()
     run = np.repeat(np.arange(len(counts)), counts)
     offset = curves.value - np.bincount(run, curves.value)[run] / counts[run]

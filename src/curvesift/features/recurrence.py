@@ -49,9 +49,8 @@ def recurrence(
     shortest = settings.min_period or min(MIN_PERIOD, (settings.max_period or np.inf) / 2)
     longest = settings.max_period or max(MAX_PERIOD, 2 * shortest)
     out = np.full((len(curves), len(FEATURES)), np.nan)
-    width = len(curves.bands)
-    for index in np.flatnonzero(lasting):
-        edges = curves.offsets[index * width : (index + 1) * width + 1].tolist()
+    for index in np.flatnonzero(lasting).tolist():
+        edges = curves.band_offsets(index).tolist()
         bands = [_Band.of(curves, a, b, scale[index]) for a, b in pairwise(edges) if b - a >= _FEWEST_POINTS]
         varying = sorted((band for band in bands if band.chi2 > 0), key=lambda band: -band.chi2)
         if varying:

@@ -87,8 +87,7 @@ class Series:
 
 def series_of(curves: LightCurves, index: int, settings: FeatureSettings) -> Series | None:
     """The series of one object, in magnitudes; None if it has too few points or nothing to search."""
-    bands = len(curves.bands)
-    offsets = curves.offsets[index * bands : (index + 1) * bands + 1]
+    offsets = curves.band_offsets(index)
     if offsets[-1] - offsets[0] < FEWEST_POINTS:
         return None
     rows = np.s_[offsets[0] : offsets[-1]]

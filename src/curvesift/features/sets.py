@@ -3,15 +3,18 @@
 import logging
 from collections.abc import Callable, Sequence
 from importlib import import_module
+from typing import Any
 
 import numpy as np
 import polars as pl
 
-from curvesift.curves import LightCurves, checked_curves
+from curvesift.curves import LightCurves
 from curvesift.errors import InputError
 from curvesift.features.definition import Feature, FeatureSet, FeatureSettings
+from curvesift.io.reading import read
 from curvesift.progress import track
 from curvesift.threads import parallel_map
+from curvesift.wording import count_of
 
 log = logging.getLogger(__name__)
 
@@ -38,7 +41,7 @@ def default_set(curves: LightCurves) -> str:
 
 
 def extract(
-    curves: LightCurves,
+    curves: Any,
     features: str | None = None,
     *,
     min_period: float | None = None,
@@ -50,7 +53,7 @@ def extract(
     Parameters
     ----------
     curves
-        From `curvesift.read`.
+        `LightCurves`, or anything that `curvesift.read` takes.
     features
         "alerce", "aggregates", "variable" or "transient". The default suits the photometry.
     min_period, max_period
@@ -63,9 +66,9 @@ def extract(
     polars.DataFrame
         `object_id`, then a column per feature, NaN where an object has too little data for it.
     """
-    curves = checked_curves(curves)
+    curves = read(curves)
     chosen = feature_set(features or default_set(curves))
-    settings = FeatureSettings(min_period, max_period, tuple(use))
+    settings = FeatureSettings(min_period, max_period, use)
     values = feature_values(prepared(curves, chosen), chosen, settings)
     return as_table(curves.ids, describe(chosen, curves.bands, settings), values)
 
@@ -100,7 +103,7 @@ def prepared(curves: LightCurves, chosen: FeatureSet, *, warn: bool = True) -> L
         return curves.as_fluxes()
     converted = curves.as_magnitudes()
     if warn and (lost := len(curves.time) - len(converted.time)):
-        log.warning(f"Left out {lost:,} points whose flux is not positive: they have no magnitude.")
+        log.warning(f"Left out {count_of(lost, 'point')}: a flux that is not positive has no magnitude.")
     return converted
 
 

@@ -4,10 +4,11 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from curvesift.curves import DEFAULT_ZERO_POINT, LightCurves
+from curvesift.brightness import magnitude_of
+from curvesift.curves import LightCurves
 from curvesift.features import peaks, recurrence, significance
 from curvesift.features.bazin import fit_bazin
-from curvesift.features.cosmology import distance_modulus, host_distance_modulus
+from curvesift.features.cosmology import HOST_COLUMNS, distance_modulus, host_distance_modulus
 from curvesift.features.definition import Feature, FeatureSet, FeatureSettings, per_band
 from curvesift.features.events import DETECTION_SIGMAS, Events, band_colours, find_events, pivot_wavelength
 from curvesift.features.gaussian_process import mean_surface, smooth
@@ -136,7 +137,7 @@ def _compute(curves: LightCurves, settings: FeatureSettings) -> np.ndarray:
     stretch = 1 + np.where(redshift > 0, redshift, 0.0)
     modulus = host_distance_modulus(curves)
     events = find_events(curves)
-    best_mag = DEFAULT_ZERO_POINT - 2.5 * np.log10(events.scale)
+    best_mag = magnitude_of(events.scale)
 
     found, signal, by_band = significance.significance(curves, events)
     columns = _named(significance.DETECTION_FEATURES, found) | _named(significance.SIGNAL_FEATURES, signal)
@@ -231,6 +232,6 @@ FEATURE_SET = FeatureSet(
     compute=_compute,
     fewest_points=3,
     chunk_points=30_000,
-    metadata=("redshift", "redshift_err", "distmod", "mwebv"),
+    metadata=HOST_COLUMNS,
     needs_wavelengths=True,
 )

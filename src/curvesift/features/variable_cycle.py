@@ -28,8 +28,9 @@ _BAILEY_SLOPE = 0.13
 # Overtone pairs of Cepheids and δ Scuti stars.
 _OVERTONE_RATIOS = (0.69, 0.81)
 
+PERIOD = Feature("period", "days", "The physical period: the orbit of a binary, the main mode of a pulsator")
 PERIOD_FEATURES = (
-    Feature("period", "days", "The physical period: the orbit of a binary, the main mode of a pulsator"),
+    PERIOD,
     Feature("log_period", "dex", "Logarithm of the period in days"),
     Feature(
         "log_wave_period", "dex", "Logarithm of the days in one rise and fall: half the orbit of a binary"

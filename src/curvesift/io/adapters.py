@@ -6,13 +6,12 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from curvesift.curves import DEFAULT_ZERO_POINT, MAG_PER_LOG_FLUX
+from curvesift.brightness import MAG_PER_LOG_FLUX, flux_of, magnitude_of
 from curvesift.errors import InputError
 from curvesift.io.cells import arrow_table, numbers, truths, with_constants
 from curvesift.io.columns import KNOWN, find, key
 from curvesift.io.sheets import FILE, PLACEHOLDER, REFERENCE, UPPER_LIMIT
 
-ALERT_ZERO_POINT = DEFAULT_ZERO_POINT
 NANOJANSKY = 31.4
 # In arcseconds: a source in ZTF's reference image that is this near is the object itself.
 _SAME_SOURCE = 1.4
@@ -42,11 +41,7 @@ def _with(table: pa.Table, columns: Mapping[str, Any]) -> pa.Table:
 
 def _flux(magnitude: np.ndarray) -> np.ndarray:
     # ZTF writes -999 or 100 for a magnitude that it lacks.
-    return 10 ** (0.4 * (ALERT_ZERO_POINT - np.where((magnitude > 0) & (magnitude < 50), magnitude, np.nan)))
-
-
-def _magnitude(flux: np.ndarray, zero_point: float) -> np.ndarray:
-    return zero_point - 2.5 * np.log10(np.where(flux > 0, flux, np.nan))
+    return flux_of(np.where((magnitude > 0) & (magnitude < 50), magnitude, np.nan))
 
 
 def _near_reference(table: pa.Table, distance: str, magnitude: str) -> np.ndarray:
@@ -67,20 +62,20 @@ def ztf_alerts(table: pa.Table) -> pa.Table:
         "flux": flux,
         "flux_err": size * _floats(table, "sigmapsf emag magerr") / MAG_PER_LOG_FLUX,
         UPPER_LIMIT: np.isnan(size),
-        REFERENCE: _magnitude(reference, ALERT_ZERO_POINT),
+        REFERENCE: magnitude_of(reference),
     }
     return _with(table, columns)
 
 
 def ztf_forced(table: pa.Table) -> pa.Table:
     reference = _near_reference(table, "dnearestrefsrc", "nearestrefmag")
-    return _with(table, {REFERENCE: _magnitude(reference, ALERT_ZERO_POINT)})
+    return _with(table, {REFERENCE: magnitude_of(reference)})
 
 
 def rubin_reference(total: str, difference: str) -> Callable[[pa.Table], pa.Table]:
     def adapt(table: pa.Table) -> pa.Table:
         reference = _floats(table, total) - _floats(table, difference)
-        return _with(table, {REFERENCE: _magnitude(reference, NANOJANSKY)})
+        return _with(table, {REFERENCE: magnitude_of(reference, NANOJANSKY)})
 
     return adapt
 

@@ -15,7 +15,7 @@ from astropy.time import Time
 from curvesift.arrays import offsets_from, rows_of_runs
 from curvesift.errors import InputError
 from curvesift.io.cells import arrow_table, with_constants
-from curvesift.io.columns import METADATA, key
+from curvesift.io.columns import SNANA_HEADER, key
 from curvesift.io.locations import read_bytes, snana_half
 from curvesift.io.times import MJD_ORIGIN
 
@@ -55,10 +55,9 @@ def read_table(data: bytes, kind: str) -> pa.Table:
             return from_astropy(
                 Table.read(io.BytesIO(data), format=kind, table_id=0, use_names_over_ids=True)
             )
-        table = Table.read(data.decode("utf-8-sig").splitlines(), format=kind, guess=False)
-    promised = (
-        table.meta.get("keywords", {}).get("RowsRetrieved", {}).get("value") if "ipac" in kind else None
-    )
+        table = Table.read(data.decode("utf-8-sig").splitlines(), format=f"ascii.{kind}", guess=False)
+    keywords = table.meta.get("keywords", {}) if kind == "ipac" else {}
+    promised = keywords.get("RowsRetrieved", {}).get("value")
     if promised and len(table) < int(promised):
         raise InputError(f"it has {len(table):,} of the {promised} rows that it announces: fetch it again")
     return from_astropy(table)
@@ -120,9 +119,8 @@ def _snana(header: dict[str, Any], head: Table, photometry: Table) -> pa.Table:
     points = photometry[names][rows]
     if (bit := header.get("PHOTFLAG_DETECT", 0)) > 0 and "PHOTFLAG" in photometry.colnames:
         points["detected"] = np.asarray(photometry["PHOTFLAG"])[rows] & bit != 0
-    known = {"snid", *" ".join(METADATA.values()).split()}
-    objects = from_astropy(head[[name for name in head.colnames if key(name) in known]])
+    objects = from_astropy(head[[name for name in head.colnames if key(name) in SNANA_HEADER]])
     for name, column in zip(points.colnames, from_astropy(points).columns, strict=True):
         lists = pa.LargeListArray.from_arrays(pl.Series(offsets).to_arrow(), column.combine_chunks())
         objects = objects.append_column(name, lists)
-    return with_constants(objects, {"survey": header.get("SURVEY")})
+    return with_constants(objects, {name: header.get(name.upper()) for name in ("survey", "zp_fluxcal")})

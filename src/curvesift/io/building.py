@@ -3,27 +3,23 @@
 import logging
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
-from typing import Any
 
 import numpy as np
 import polars as pl
 
-from curvesift.bands import BandChoices, band_name, by_wavelength, wavelength
-from curvesift.curves import LightCurves, Photometry, fluxes_at
+from curvesift.brightness import Photometry, fluxes_at
+from curvesift.curves import LightCurves
 from curvesift.errors import InputError
-from curvesift.io.cells import as_ids, encoded, stacked
-from curvesift.io.cleaning import reject_bad_values
+from curvesift.io.cells import stacked
 from curvesift.io.matching import distinct, gather, match
+from curvesift.io.metadata import middle_values
 from curvesift.io.ordering import Rows, ordered
 from curvesift.io.outlines import Common
-from curvesift.io.points import Meaning, Points, counted
+from curvesift.io.points import Points, counted
 from curvesift.io.times import to_heliocentric
 from curvesift.limits import MAX_POINTS_PER_OBJECT
 
 log = logging.getLogger(__name__)
-
-Values = Sequence[Any] | np.ndarray | pl.Series
 
 
 def build(pieces: Sequence[Points], common: Common) -> LightCurves:
@@ -72,8 +68,9 @@ def _check_sizes(curves: LightCurves, source: str) -> None:
     """Refuse an object with more points than any survey has."""
     if (most := curves.sizes.max(initial=0)) > MAX_POINTS_PER_OBJECT:
         raise InputError(
-            f"{source}: object {curves.ids[int(curves.sizes.argmax())]} has {most:,} points, past the limit of"
-            f" {MAX_POINTS_PER_OBJECT:,}: name the id column with --column object_id=NAME, or bin the curve"
+            f"{source}: object {curves.ids[int(curves.sizes.argmax())]} has {most:,} points, past the"
+            f" limit of {MAX_POINTS_PER_OBJECT:,}: name the id column with --column object_id=NAME,"
+            " or bin the curve"
         )
 
 
@@ -118,70 +115,3 @@ def per_object(pieces: Sequence[Points], places: Sequence[np.ndarray], objects: 
         owners, values = _joined([owners for owners, _ in parts]), stacked([values for _, values in parts])
         merged[name] = middle_values(owners, values, objects).alias(name)
     return merged
-
-
-def middle_values(owners: np.ndarray, values: pl.Series, objects: int) -> pl.Series:
-    """Each object's median among its rows' values, which no row order changes; null if it has none."""
-    if values.dtype.is_float():
-        rank = values.to_numpy()
-        rows = np.flatnonzero(~np.isnan(rank) & (owners >= 0))
-    else:
-        rank = match(values, distinct(values))
-        rows = np.flatnonzero((rank >= 0) & (owners >= 0))
-    chosen = np.full(objects, -1)
-    chosen[owners[rows]] = rows
-    varies = np.zeros(objects, dtype=bool)
-    varies[owners[rows[rank[rows] != rank[chosen[owners[rows]]]]]] = True
-    rows = rows[varies[owners[rows]]]
-    rows = rows[np.lexsort([rank[rows], owners[rows]])]
-    varied, starts, counts = np.unique(owners[rows], return_index=True, return_counts=True)
-    chosen[varied] = rows[starts + (counts - 1) // 2]
-    return gather(values, chosen)
-
-
-def from_arrays(
-    object_id: Values,
-    time: Values,
-    band: Values,
-    value: Values,
-    error: Values,
-    *,
-    detected: Values | None = None,
-    photometry: Photometry = Photometry(),
-    metadata: Mapping[str, Values] | None = None,
-    bands: BandChoices | None = None,
-) -> LightCurves:
-    """Clean, sorted curves from one value per point, in any order. Nothing is logged.
-
-    Parameters
-    ----------
-    object_id, time, band, value, error, detected : arrays of shape (points,)
-    photometry
-        What the values mean.
-    metadata
-        Columns with one value per object; that called `object_id` says which.
-    bands
-        New names or wavelengths, as in `curvesift.read`.
-    """
-    objects, ids = encoded(pl.Series(object_id).to_arrow())
-    band_codes, spellings = encoded(pl.Series(band).to_arrow())
-    names = [band_name(spelling, choices=bands) for spelling in spellings]
-    time, value, error = (np.ascontiguousarray(x, dtype=np.float64) for x in (time, value, error))
-    is_flux, reason = photometry.kind == "flux", np.zeros(len(time), dtype=np.uint8)
-    reject_bad_values(reason, time, value, error, is_flux)
-    meaning = Meaning(is_flux, photometry.zero_point, photometry.difference, photometry.time_frame)
-    known = tuple((name, wavelength(name, bands)) for name in names)
-    flags = None if detected is None else np.asarray(detected, dtype=bool)
-    points = Points("the arrays", meaning, ids, known, objects, band_codes, time, value, error, reason, flags)
-    common = Common(
-        photometry,
-        tuple(by_wavelength(dict(known).items())),
-        as_ids(ids).dtype.is_integer(),
-        flags is not None,
-    )
-    curves = build([points], common)
-    if not metadata:
-        return curves
-    columns = {name: pl.Series(name, values) for name, values in metadata.items()}
-    rows = match(curves.ids, columns.pop("object_id"))
-    return replace(curves, metadata={name: gather(values, rows) for name, values in columns.items()})

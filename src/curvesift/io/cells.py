@@ -3,7 +3,6 @@
 Only Arrow and those polars calls that stay off its thread pool are used: the pool hangs after a fork.
 """
 
-import re
 from collections.abc import Mapping, Sequence
 from typing import Any, TypeAlias
 
@@ -25,7 +24,6 @@ _TRUE = frozenset(["1", "1.0", "true", "t", "yes", "y"])
 _FALSE = frozenset(["0", "0.0", "-1", "-1.0", "false", "f", "no", "n"])
 # A cell that starts so would be a formula or a comment; an apostrophe in front keeps it text.
 NEEDS_APOSTROPHE = r"'*[=+\-@#\t\r]"
-_ROUNDED_ID = re.compile(r"\d[.,]\d+E\+\d\d")
 
 
 def arrow_table(columns: Mapping[str, Any]) -> pa.Table:
@@ -186,21 +184,3 @@ def as_integers(text: pl.Series) -> pl.Series | None:
     whole = text.cast(pl.Int64, strict=False)
     exact = whole.null_count() == text.null_count() and (whole.cast(pl.String) == text).all()
     return whole if exact else None
-
-
-def as_ids(text: pl.Series) -> pl.Series:
-    """Ids as Int64 where every one is a plain integer, else as text."""
-    whole = as_integers(text)
-    return (text if whole is None else whole).alias("object_id")
-
-
-def check_exact(column: Column, ids: pl.Series) -> None:
-    """Refuse ids whose last digits are lost: different objects would become one."""
-    if pa.types.is_floating(column.type):
-        values = series(column).to_numpy()
-        rounded = bool(np.any(np.abs(values) >= 2.0 ** (np.finfo(values.dtype).nmant + 1)))
-    else:
-        pattern = f"^{_ROUNDED_ID.pattern}$"
-        rounded = pc.any(pc.match_substring_regex(ids.to_arrow(), pattern, ignore_case=True)).as_py()
-    if rounded:
-        raise InputError("its ids were rounded to floating-point numbers: save them as text or integers")

@@ -2,9 +2,10 @@
 
 import functools
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 
 from curvesift.errors import InputError
+from curvesift.wording import listed
 
 # Each role's names as `key` spells them, the most trusted first.
 ROLES = {
@@ -20,7 +21,7 @@ ROLES = {
     "flux_err": "fluxerr fluxerror fluxcalerr eflux dflux fluxunc errflux sigmaflux psffluxerr ferr"
     " err error sigma uncertainty",
     "detected": "detected detectedbool",
-    "zero_point": "zeropoint zp",
+    "zero_point": "zeropoint zp zpfluxcal",
 }
 METADATA = {
     "redshift": "redshift redshiftfinal hostgalphotoz redshifthelio photoz zphot z",
@@ -33,6 +34,8 @@ METADATA = {
 }
 # The columns in which `write_curves` records what the numbers mean.
 MEANING = ("wavelength", "zero_point", "difference", "time_frame")
+# What is kept of the keys that SNANA writes about an object.
+SNANA_HEADER = frozenset(" ".join(["snid survey zpfluxcal", *METADATA.values()]).split())
 ORIGINAL_IDS = "original_ids"
 LABELS = ("truetarget", "label", "class", "target")
 KNOWN = frozenset(" ".join([*ROLES.values(), *METADATA.values(), *LABELS, "fold"]).split())
@@ -86,9 +89,3 @@ def checked_choices(columns: Mapping[str, str] | None) -> dict[str, str]:
         if key(role) not in spellings:
             raise InputError(f"a column cannot stand for {role!r}: choose from {', '.join(roles)}")
     return {spellings[key(role)]: str(name) for role, name in (columns or {}).items()}
-
-
-def listed(names: Iterable[str], most: int = 12) -> str:
-    """Names for a one-line message."""
-    shown = [repr(name[:40]) for name in names]
-    return ", ".join(shown[:most]) + (f" and {len(shown) - most} more" if len(shown) > most else "")

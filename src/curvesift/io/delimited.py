@@ -14,6 +14,7 @@ from curvesift.errors import InputError
 from curvesift.io.cells import NEEDS_APOSTROPHE
 from curvesift.io.forks import polars_is_usable
 from curvesift.io.layout import Layout
+from curvesift.wording import count_of
 
 _LARGE_BYTES = 1 << 20
 _TOTAL_ROW = re.compile(rb'\n"?(?:Total|TOTAL)"? *[,;\t].*\s*\Z')
@@ -87,8 +88,8 @@ def _parse_any(body: bytes, layout: Layout) -> pa.Table:
         if not ragged:
             raise
         raise InputError(
-            f"the row {ragged[0].text[:60]!r} has {ragged[0].actual_columns} cells, not {len(positions)}:"
-            " mend it, or fetch the file again if it was cut off"
+            f"the row {ragged[0].text[:60]!r} has {count_of(ragged[0].actual_columns, 'cell')},"
+            f" not {len(positions)}: mend it, or fetch the file again if it was cut off"
         ) from error
     if not layout.decimal_comma and b"'" not in body:
         return table.rename_columns(layout.names)

@@ -13,10 +13,11 @@ from urllib.parse import quote, urlencode
 import polars as pl
 
 from curvesift.errors import InputError
+from curvesift.io.atomic import atomic_path
 from curvesift.io.formats import ZTF_BAD_IMAGE
 from curvesift.io.metadata import metadata_of
 from curvesift.io.tables import open_sheet
-from curvesift.io.writing import atomic_path, table_suffix, write_table
+from curvesift.io.writing import table_suffix, write_table
 from curvesift.progress import track
 
 try:
@@ -28,6 +29,7 @@ except ImportError as error:
 log = logging.getLogger(__name__)
 
 PLASTICC_RECORD = 2539456
+_WIDEST_RADIUS = 0.1667
 _RETRIES = 3
 _BACKOFF_SECONDS = 1.0
 # To connect, and between bytes: IRSA can think for minutes.
@@ -109,8 +111,8 @@ def fetch_ztf(positions: Sequence[Position], output: Path, server: str, radius: 
     Answers are kept beside the output until all have come, so that a second run asks only for the rest.
     """
     table_suffix(output)
-    if not 0 < radius <= 1 / 6:
-        raise InputError(f"a radius of {radius} is outside IRSA's range: give up to 0.1667 degrees")
+    if not 0 < radius <= _WIDEST_RADIUS:
+        raise InputError(f"a radius of {radius} is outside IRSA's range: give up to {_WIDEST_RADIUS} degrees")
     for name, ra, dec in positions:
         if not (0 <= ra <= 360 and -90 <= dec <= 90 and math.isfinite(ra + dec)):
             raise InputError(f"{name} is at {ra}, {dec}, which is not on the sky: give decimal degrees")

@@ -7,6 +7,7 @@ import numpy as np
 import pyarrow as pa
 
 from curvesift.bands import UNKNOWN_BAND
+from curvesift.brightness import DEFAULT_ZERO_POINT
 from curvesift.io import adapters
 from curvesift.io.cells import Column, encoded, numbers, truths
 from curvesift.io.columns import key
@@ -19,8 +20,12 @@ def bits(mask: int = -1) -> Rule:
     return lambda column, name: np.nan_to_num(numbers(column, name)).astype(np.int64) & mask != 0
 
 
-def above(limit: float) -> Rule:
-    return lambda column, name: numbers(column, name) > limit
+def outside(low: float = -np.inf, high: float = np.inf) -> Rule:
+    def rule(column: Column, name: str) -> np.ndarray:
+        values = numbers(column, name)
+        return (values < low) | (values > high)
+
+    return rule
 
 
 def starts_with(letter: str) -> Rule:
@@ -76,6 +81,14 @@ class Format:
 ZTF_BAD_IMAGE = 32768
 _ZTF_FLAGS = {"catflags": bits(ZTF_BAD_IMAGE)}
 _RUBIN_FLAGS = dict.fromkeys(("invalidpsfflag", "pixelflagssaturatedcenter"), truths)
+# The ATLAS server recommends these, and two on depth that would lose only noisy points and the Hα band.
+_ATLAS_FLAGS = {
+    "err": bits(),
+    "dujy": outside(high=10_000),
+    **dict.fromkeys(("x", "y"), outside(100, 10_460)),
+    **dict.fromkeys(("maj", "min"), outside(1.6, 5)),
+    "apfit": outside(-1, -0.1),
+}
 _RUBIN_ID = "diaobjectid objectid"
 _GAIA_ORIGIN = 2_455_197.5
 _GAIA_FLAGS = dict.fromkeys(("rejectedbyphotometry", "rejectedbyvariability"), truths)
@@ -92,7 +105,11 @@ FORMATS = (
         "ZTF forced photometry",
         "forcediffimflux zpdiff",
         {"flux": "forcediffimflux", "flux_err": "forcediffimfluxunc", "zero_point": "zpdiff", "mag": ""},
-        {"infobitssci": above(2**25 - 1), "scisigpix": above(25), "sciinpseeing": above(5)},
+        {
+            "infobitssci": outside(high=2**25 - 1),
+            "scisigpix": outside(high=25),
+            "sciinpseeing": outside(high=4),
+        },
         survey="ztf",
         difference=True,
         adapt=adapters.ztf_forced,
@@ -102,7 +119,7 @@ FORMATS = (
         "fid jd|mjd isdiffpos|diffmaglim",
         {"mag": "", "mag_err": "sigmapsfcorrext sigmapsf", "time": "mjd jd"},
         survey="ztf",
-        zero_point=adapters.ALERT_ZERO_POINT,
+        zero_point=DEFAULT_ZERO_POINT,
         difference=True,
         adapt=adapters.ztf_alerts,
     ),
@@ -110,10 +127,19 @@ FORMATS = (
         "Rubin forced sources on a difference object",
         "diaobjectid|forcedsourceondiaobjectid psfdiffflux",
         {"object_id": _RUBIN_ID, "flux": "psfdiffflux", "mag": ""},
-        {"psfdifffluxflag": truths, **_RUBIN_FLAGS},
+        {"psfdifffluxflag": truths, "diffpixelflagsnodatacenter": truths, **_RUBIN_FLAGS},
         zero_point=adapters.NANOJANSKY,
         difference=True,
         adapt=adapters.rubin_reference("psfflux", "psfdiffflux"),
+    ),
+    # In that table without its differences, `psfFlux` is the total.
+    Format(
+        "Rubin forced sources",
+        "forcedsourceondiaobjectid|diaobjectforcedsource psfflux",
+        {"object_id": _RUBIN_ID, "flux": "psfflux", "mag": ""},
+        {"psffluxflag": truths, **_RUBIN_FLAGS},
+        zero_point=adapters.NANOJANSKY,
+        difference=False,
     ),
     Format(
         "Rubin difference sources",
@@ -133,7 +159,11 @@ FORMATS = (
         difference=False,
     ),
     Format(
-        "SNANA", "mjd fluxcal fluxcalerr", {"mag": "", "zero_point": ""}, zero_point=27.5, difference=True
+        "SNANA",
+        "mjd fluxcal fluxcalerr",
+        {"mag": "", "zero_point": "zpfluxcal"},
+        zero_point=27.5,
+        difference=True,
     ),
     *(
         Format(
@@ -151,13 +181,13 @@ FORMATS = (
         "ATLAS",
         "mjd ujy dujy f",
         {"flux": "ujy", "flux_err": "dujy", "band": "f", "mag": "", "mag_err": "dm"},
-        {"err": bits(), "dujy": above(10_000)},
+        _ATLAS_FLAGS,
         survey="atlas",
         zero_point=23.9,
     ),
     Format(
         "ASAS-SN",
-        "hjd|jd camera mag flux",
+        "hjd|jd camera|fwhm camera|limit mag flux",
         flags={"quality": starts_with("B")},
         band="V",
         zero_point=16.4,

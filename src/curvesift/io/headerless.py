@@ -14,6 +14,7 @@ from curvesift.io.cells import numbers
 from curvesift.io.locations import file_stem
 from curvesift.io.sheets import FILE, file_codes
 from curvesift.io.times import MJD_ORIGIN
+from curvesift.wording import count_of
 
 _OGLE_ORIGIN = 2_450_000
 _BAND_SUFFIX = re.compile(r"(.+)[._]([UBVRIugrizy])")
@@ -24,8 +25,9 @@ def with_names(table: pa.Table, files: Sequence[str], chosen: Mapping[str, str])
     names = [name for name in table.column_names if name != FILE]
     if "time" not in chosen and len(names) != 3:
         raise InputError(
-            f"it has no header, and {len(names)} columns where time, magnitude and error would be 3:"
-            " add a header, or number them as in --column time=1 --column mag=2 --column mag_err=3"
+            f"it has no header, and {count_of(len(names), 'column')} where time, magnitude and error"
+            " would be 3: add a header, or number them as in"
+            " --column time=1 --column mag=2 --column mag_err=3"
         )
     ids, bands = zip(*map(_id_and_band, files), strict=True)
     codes = file_codes(table)

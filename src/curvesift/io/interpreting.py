@@ -2,8 +2,6 @@
 
 import math
 import re
-from collections.abc import Mapping
-from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -12,52 +10,30 @@ import polars as pl
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from curvesift.bands import SURVEY_SPELLINGS, UNKNOWN_BAND, BandChoices, band_name, wavelength
-from curvesift.curves import DEFAULT_ZERO_POINT, REFERENCE_PREFIX
+from curvesift.bands import SURVEY_SPELLINGS, UNKNOWN_BAND, band_name, wavelength
+from curvesift.brightness import DEFAULT_ZERO_POINT, flux_of
+from curvesift.curves import REFERENCE_PREFIX
 from curvesift.errors import InputError
 from curvesift.io import headerless
-from curvesift.io.cells import MISSING, check_exact, encoded, is_text, numbers, series, truths, typed
+from curvesift.io.cells import MISSING, encoded, is_text, numbers, series, truths, typed
+from curvesift.io.choices import Choices
 from curvesift.io.cleaning import reject_bad_values
-from curvesift.io.columns import MEANING, METADATA, ROLES, find, key, listed, named, unit
+from curvesift.io.columns import MEANING, METADATA, ROLES, find, key, named, unit
 from curvesift.io.formats import PLAIN, format_of
+from curvesift.io.ids import check_exact
 from curvesift.io.locations import file_stem
 from curvesift.io.metadata import standard_column, standard_names
 from curvesift.io.nested import flattened
-from curvesift.io.objects import ID_NAMES
 from curvesift.io.points import Meaning, Points, Reason, reject
 from curvesift.io.sheets import PLACEHOLDER, REFERENCE, UPPER_LIMIT, Sheet, decoding, file_codes, naming
 from curvesift.io.times import as_mjd, frame_named
 from curvesift.io.unnamed_ids import check_one_object_a_file
 from curvesift.limits import MAX_BANDS
+from curvesift.wording import listed
 
 NOMINAL_MAG_ERROR = 0.02
 _UNIT_ZERO_POINTS = {"Jy": 8.9, "mJy": 16.4, "uJy": 23.9, "µJy": 23.9, "μJy": 23.9, "nJy": 31.4}
 _BAND_SURVEYS = {"passband": "plasticc", "fid": "ztf", "filterid": "ztf", "filtercode": "ztf"}
-
-
-@dataclass(frozen=True)
-class Choices:
-    """What the user settled; see `curvesift.read`."""
-
-    columns: Mapping[str, str] = field(default_factory=dict)
-    bands: BandChoices = field(default_factory=dict)
-    zero_point: float | None = None
-
-
-def holds_photometry(sheet: Sheet, choices: Choices) -> bool:
-    """False for features, labels and metadata: a row per id, and no times with brightnesses."""
-    names = sheet.table.column_names
-    keys = set(map(key, names))
-    has = {role for role in ("time", "band", "mag", "flux") if keys & set(ROLES[role].split())}
-    has |= {"time", "mag", "flux"} & set(choices.columns)
-    nested = any(field.type.num_fields for field in sheet.table.schema)
-    if nested or format_of(names) is not PLAIN or ("time" in has and has & {"mag", "flux"}):
-        return True
-    id_keys = [key(choices.columns.get("object_id", "id")), *ID_NAMES.split()]
-    position = next((p for k in id_keys for p, name in enumerate(names) if key(name) == k), None)
-    if position is None:
-        return not sheet.headed or bool(has)
-    return 2 * len(encoded(sheet.table.column(position))[1]) < len(sheet.table)
 
 
 def points_of(sheet: Sheet, choices: Choices) -> Points:
@@ -134,6 +110,8 @@ class _Reader:
         return Points(self.sheet.source, meaning, ids, bands, *arrays, extras, tuple(self.notes), recognised)
 
     def difference(self, kind: str, value_name: str, has_detected: bool) -> bool | None:
+        if self.choices.difference is not None:
+            return self.choices.difference
         if self.is_ours:
             return self.stated("difference")
         # Another column than the format's own may well be the total.
@@ -164,7 +142,7 @@ class _Reader:
         sibling = None if role in self.choices.columns else find(self.names, f"{stem}err {stem}error")
         if name := sibling or self.column(role, may_be_constant=True):
             own, wanted = (_UNIT_ZERO_POINTS.get(unit(column)) for column in (name, value_name))
-            scale = 10 ** (0.4 * (wanted - own)) if own and wanted else 1e-3 if unit(name) == "mmag" else 1
+            scale = flux_of(own, wanted) if own and wanted else 1e-3 if unit(name) == "mmag" else 1
             errors = numbers(self.table[name], name)
             return errors if scale == 1 else errors * scale
         if role in self.choices.columns:
@@ -241,7 +219,7 @@ class _Reader:
                 return float(known[0]), value, error
             if len(known):
                 with np.errstate(all="ignore"):
-                    factor = 10 ** (0.4 * (DEFAULT_ZERO_POINT - each))
+                    factor = flux_of(each)
                     return DEFAULT_ZERO_POINT, value * factor, error * factor
         own = _UNIT_ZERO_POINTS.get(unit(name))
         given = [own, self.choices.zero_point, self.format.zero_point]

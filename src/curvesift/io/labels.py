@@ -10,11 +10,12 @@ import polars as pl
 
 from curvesift.errors import InputError
 from curvesift.io.cells import MISSING, arrow_table, encoded, texts, typed
-from curvesift.io.columns import LABELS, find, key, listed, named
+from curvesift.io.columns import LABELS, find, key, named
 from curvesift.io.matching import gather
 from curvesift.io.objects import once_each, split_ids
 from curvesift.io.sheets import naming
 from curvesift.io.tables import open_sheet
+from curvesift.wording import count_of, listed
 
 log = logging.getLogger(__name__)
 
@@ -50,7 +51,7 @@ def read_labels(source: Any, column: str | None = None) -> pl.DataFrame:
         if not len(rows):
             raise InputError(f"column {name!r} holds no labels: name the column of classes")
         if len(rows) < len(ids):
-            log.warning(f"{sheet.source}: left out {len(ids) - len(rows):,} rows with no label.")
+            log.warning(f"{sheet.source}: left out {count_of(len(ids) - len(rows), 'row')} with no label.")
         _check_spellings(classes.drop_nulls().to_list())
         columns = {"object_id": ids, "label": texts(table[name])}
         if fold := find(table.column_names, "fold"):

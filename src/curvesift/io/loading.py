@@ -5,9 +5,18 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
 
 from curvesift.errors import InputError
-from curvesift.io.interpreting import Choices, holds_photometry, points_of
+from curvesift.io.cells import encoded
+from curvesift.io.choices import Choices
+from curvesift.io.columns import ROLES, key
+from curvesift.io.formats import PLAIN, format_of
+from curvesift.io.interpreting import points_of
+from curvesift.io.objects import ID_NAMES
 from curvesift.io.points import Points
-from curvesift.io.sheets import Sheet, merged, parted
+from curvesift.io.sheets import (
+    Sheet,
+    merged,
+    parted,
+)
 from curvesift.io.tables import Opener, SmallText, parsed_together
 
 # Small files of one shape are handled together, up to this many bytes: the work per sheet is far
@@ -99,3 +108,19 @@ def pieces_of(
                     if not among_many or holds_photometry(single, choices):
                         raise
                     setbacks.passed_over.append(single.source)
+
+
+def holds_photometry(sheet: Sheet, choices: Choices) -> bool:
+    """False for features, labels and metadata: a row per id, and no times with brightnesses."""
+    names = sheet.table.column_names
+    keys = set(map(key, names))
+    has = {role for role in ("time", "band", "mag", "flux") if keys & set(ROLES[role].split())}
+    has |= {"time", "mag", "flux"} & set(choices.columns)
+    nested = any(field.type.num_fields for field in sheet.table.schema)
+    if nested or format_of(names) is not PLAIN or ("time" in has and has & {"mag", "flux"}):
+        return True
+    id_keys = [key(choices.columns.get("object_id", "id")), *ID_NAMES.split()]
+    position = next((p for k in id_keys for p, name in enumerate(names) if key(name) == k), None)
+    if position is None:
+        return not sheet.headed or bool(has)
+    return 2 * len(encoded(sheet.table.column(position))[1]) < len(sheet.table)

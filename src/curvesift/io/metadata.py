@@ -12,7 +12,7 @@ from curvesift.curves import LightCurves
 from curvesift.errors import InputError
 from curvesift.io.cells import Column, numbers, parsed_numbers, texts, typed
 from curvesift.io.columns import METADATA, ORIGINAL_IDS, find, key, named
-from curvesift.io.matching import gather, match
+from curvesift.io.matching import distinct, gather, match
 from curvesift.io.objects import once_each, split_ids
 from curvesift.io.sheets import Sheet, naming
 
@@ -77,3 +77,22 @@ def check_matched(unmatched: int, objects: int, source: str) -> None:
         raise InputError(f"{source}: none of its ids is that of a light curve: give these objects' metadata")
     if unmatched:
         log.warning(f"{unmatched:,} of {objects:,} objects have no row in {source}.")
+
+
+def middle_values(owners: np.ndarray, values: pl.Series, objects: int) -> pl.Series:
+    """Each object's median among its rows' values, which no row order changes; null if it has none."""
+    if values.dtype.is_float():
+        rank = values.to_numpy()
+        rows = np.flatnonzero(~np.isnan(rank) & (owners >= 0))
+    else:
+        rank = match(values, distinct(values))
+        rows = np.flatnonzero((rank >= 0) & (owners >= 0))
+    chosen = np.full(objects, -1)
+    chosen[owners[rows]] = rows
+    varies = np.zeros(objects, dtype=bool)
+    varies[owners[rows[rank[rows] != rank[chosen[owners[rows]]]]]] = True
+    rows = rows[varies[owners[rows]]]
+    rows = rows[np.lexsort([rank[rows], owners[rows]])]
+    varied, starts, counts = np.unique(owners[rows], return_index=True, return_counts=True)
+    chosen[varied] = rows[starts + (counts - 1) // 2]
+    return gather(values, chosen)

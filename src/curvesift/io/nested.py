@@ -51,6 +51,9 @@ def flattened(table: pa.Table, chosen: Collection[str]) -> pa.Table:
     parents = pl.Series(np.repeat(np.arange(len(table)), rows)).to_arrow()
     repeated = plain_text(table.select([name for name in outer if key(name) not in set(map(key, columns))]))
     columns |= {name: repeated[name].take(parents) for name in repeated.column_names}
+    # The group's name may be all that tells which of a survey's tables it is.
+    if group and key(group) not in KNOWN | wanted:
+        columns.setdefault(group, pa.nulls(len(placeholder)))
     columns[PLACEHOLDER] = pl.Series(placeholder).to_arrow()
     return pa.Table.from_arrays(list(columns.values()), names=list(columns))
 

@@ -7,10 +7,12 @@ import polars as pl
 import pyarrow as pa
 
 from curvesift.errors import InputError
-from curvesift.io.cells import as_ids, check_exact, plain_text, stacked, texts, typed
-from curvesift.io.columns import ROLES, find, listed, named
+from curvesift.io.cells import plain_text, stacked, texts, typed
+from curvesift.io.columns import ROLES, find, named
+from curvesift.io.ids import as_ids, check_exact
 from curvesift.io.matching import gather, match
 from curvesift.io.sheets import Sheet, naming
+from curvesift.wording import listed
 
 # In a table of objects, `target` is PLAsTiCC's class.
 ID_NAMES = ROLES["object_id"].replace(" target ", " ")

@@ -86,7 +86,7 @@ def _kept_in_order(
 
 
 def _by_key(keys: np.ndarray, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Both in order of key, then of row. Sorting one integer takes vector instructions; `argsort` does not."""
+    """Both in order of key, then of row. One integer sorts several times faster than a stable `argsort`."""
     packed = keys << 32
     packed |= rows
     packed.sort()

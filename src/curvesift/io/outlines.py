@@ -8,11 +8,12 @@ from typing import Self
 import numpy as np
 
 from curvesift.bands import by_wavelength
-from curvesift.curves import DEFAULT_ZERO_POINT, Photometry
+from curvesift.brightness import DEFAULT_ZERO_POINT, Photometry
 from curvesift.errors import InputError
 from curvesift.io.cells import as_integers
 from curvesift.io.points import Meaning, Points, Reason, counted
 from curvesift.limits import MAX_BANDS
+from curvesift.wording import count_of
 
 log = logging.getLogger(__name__)
 
@@ -117,10 +118,12 @@ def say_outlines(outlines: Sequence[Outline], passed_over: Sequence[str]) -> Non
     for note, source in {note: o.source for o in reversed(outlines) for note in o.notes}.items():
         log.warning(f"{source}: {note}")
     if passed_over:
-        log.warning(f"Passed over {len(passed_over):,} tables with no photometry, such as {passed_over[0]}.")
+        log.warning(
+            f"Passed over {count_of(len(passed_over), 'table')} with no photometry, such as {passed_over[0]}."
+        )
 
 
 def say_dropped(dropped: Mapping[str, int]) -> None:
     if dropped:
         reasons = ", ".join(f"{count:,} {reason}" for reason, count in dropped.items())
-        log.warning(f"Dropped {sum(dropped.values()):,} rows: {reasons}.")
+        log.warning(f"Dropped {count_of(sum(dropped.values()), 'row')}: {reasons}.")

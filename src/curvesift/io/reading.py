@@ -1,7 +1,6 @@
 """Reading light curves, or a table of features, from files and frames."""
 
 import logging
-import math
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import chain
 from typing import Any
@@ -12,10 +11,9 @@ from curvesift.bands import BandChoices
 from curvesift.curves import LightCurves
 from curvesift.errors import InputError
 from curvesift.io.building import build
-from curvesift.io.columns import checked_choices
-from curvesift.io.interpreting import Choices, holds_photometry
+from curvesift.io.choices import Choices, choices_of
 from curvesift.io.joining import joined
-from curvesift.io.loading import Setbacks, pieces_of, sheets_of
+from curvesift.io.loading import Setbacks, holds_photometry, pieces_of, sheets_of
 from curvesift.io.locations import files_of
 from curvesift.io.metadata import check_matched, metadata_of, with_metadata
 from curvesift.io.objects import feature_table
@@ -33,6 +31,7 @@ def read(
     columns: Mapping[str, str] | None = None,
     bands: BandChoices | None = None,
     zero_point: float | None = None,
+    difference: bool | None = None,
 ) -> LightCurves:
     """Read and clean photometry.
 
@@ -40,6 +39,7 @@ def read(
     ----------
     source
         A file, folder, glob or URL; a polars, pandas, Arrow or astropy table; or a list of these.
+        `LightCurves` are returned as they are, with any `metadata` joined.
     metadata
         A file or table with a row per object, such as its redshift.
     columns
@@ -48,6 +48,8 @@ def read(
         New names, or wavelengths in ångströms, such as `{"R": "r", "X": 6200}`.
     zero_point
         The magnitude of a flux of 1, where the table does not state its own.
+    difference
+        Whether a reference image was subtracted. The default goes by the survey, or else by the values.
 
     Returns
     -------
@@ -62,9 +64,9 @@ def read(
     Examples
     --------
     >>> read({"id": [7, 7], "mjd": [1.5, 2.5], "band": ["zg", "zr"], "mag": [17, 16], "err": [0.1, 0.1]})
-    <LightCurves: 1 objects, 2 magnitude points in g, r>
+    <LightCurves: 1 object, 2 magnitude points in g, r>
     """
-    return _read(source, metadata, choices_of(columns, bands, zero_point), takes_tables=False)
+    return _read(source, metadata, choices_of(columns, bands, zero_point, difference), takes_tables=False)
 
 
 def read_input(
@@ -74,20 +76,17 @@ def read_input(
     columns: Mapping[str, str] | None = None,
     bands: BandChoices | None = None,
     zero_point: float | None = None,
+    difference: bool | None = None,
 ) -> LightCurves | pl.DataFrame:
     """As `read`, but a table of features is returned as a frame, with `object_id` first."""
-    return _read(source, metadata, choices_of(columns, bands, zero_point), takes_tables=True)
-
-
-def choices_of(
-    columns: Mapping[str, str] | None, bands: BandChoices | None, zero_point: float | None
-) -> Choices:
-    if zero_point is not None and not (math.isfinite(zero_point) and abs(zero_point) < 100):
-        raise InputError(f"{zero_point} is no zero point: give the magnitude of a flux of 1, such as 27.5")
-    return Choices(checked_choices(columns), dict(bands or {}), zero_point)
+    return _read(source, metadata, choices_of(columns, bands, zero_point, difference), takes_tables=True)
 
 
 def _read(source: Any, metadata: Any, choices: Choices, takes_tables: bool) -> Any:
+    if isinstance(source, LightCurves):
+        if choices != Choices():
+            raise InputError("these curves are read already: give the options where their files are read")
+        return _with_metadata(source, metadata, choices)
     sources = source if isinstance(source, list | tuple) else [source]
     frames = [open_sheet(one) for one in sources if not is_path(one)]
     files = files_of(filter(is_path, sources)) if len(frames) < len(sources) or not frames else []
@@ -126,6 +125,10 @@ def _curves(
     curves = build(pieces, common_form(outlines))
     say_outlines(outlines, setbacks.passed_over)
     say_dropped(curves.dropped)
+    return _with_metadata(curves, metadata, choices)
+
+
+def _with_metadata(curves: LightCurves, metadata: Any, choices: Choices) -> LightCurves:
     if metadata is not None:
         sheet = open_sheet(metadata)
         curves, unmatched = with_metadata(curves, metadata_of(sheet, choices.columns))

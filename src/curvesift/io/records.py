@@ -10,7 +10,7 @@ import pyarrow as pa
 
 from curvesift.errors import InputError
 from curvesift.io.cells import arrow_table, with_constants
-from curvesift.io.columns import METADATA, key
+from curvesift.io.columns import SNANA_HEADER, key
 
 # The parts of a ZTF alert, a Rubin alert and an ALeRCE light curve that hold points.
 _POINT_PARTS = ("candidate", "prv_candidates", "diaSource", "prvDiaSources", "detections", "non_detections")
@@ -55,8 +55,7 @@ def read_snana_text(data: bytes) -> pa.Table:
     header = {words[0][:-1]: words[1:] for words in lines if len(words) > 1 and words[0].endswith(":")}
     if any(len(row) < len(names) for row in rows) or len(rows) < int(header.get("NOBS", [0])[0]):
         raise InputError("it has fewer OBS values than NOBS and VARLIST announce: fetch it again")
-    known = {"snid", "survey", *" ".join(METADATA.values()).split()}
-    constants = {name: words[0] for name, words in header.items() if key(name) in known}
+    constants = {name: words[0] for name, words in header.items() if key(name) in SNANA_HEADER}
     constants |= {f"{name}_ERR": header[name][2] for name in constants if header[name][1:-1][:1] == ["+-"]}
     columns = {name: [row[position] for row in rows] for position, name in enumerate(names)}
     return with_constants(arrow_table(columns), constants)

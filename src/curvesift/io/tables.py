@@ -1,35 +1,24 @@
-"""Opening files and frames as sheets, whole or in pieces of a bounded size."""
+"""Opening files as sheets, whole or in pieces of a bounded size."""
 
-import io
 import os
 import re
-import sys
-import tarfile
-import zipfile
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from importlib import import_module
 from typing import Any
 
-import polars as pl
 import pyarrow as pa
 
 from curvesift.errors import InputError
-from curvesift.io import delimited, records
-from curvesift.io.cells import arrow_table, is_text, with_constants
+from curvesift.io import delimited
+from curvesift.io.cells import is_text, with_constants
+from curvesift.io.containers import kind_of, members, whole_table
 from curvesift.io.forks import polars_is_usable
+from curvesift.io.frames import arrow_of
 from curvesift.io.layout import HEAD_BYTES, Layout, layout_of
-from curvesift.io.locations import compression_of, decompressed, is_data, is_url, open_file
+from curvesift.io.locations import compression_of, decompressed, is_url, open_file
 from curvesift.io.sheets import Sheet, decoding, naming, of_files
 
-# A file's kind by its first bytes, whatever it is called; anything else is a text table.
-_SIGNATURES = re.compile(
-    rb"(?P<parquet>PAR1)|(?P<arrow>ARROW1)|(?P<fits>SIMPLE  =)|(?P<avro>Obj\x01)|(?P<zip>PK\x03\x04)"
-    rb"|(?P<tar>(?s:.{257})ustar)|(?:\xef\xbb\xbf)?\s*(?:(?P<html>(?i:<!doctype html|<html))"
-    rb"|(?P<votable><\?xml|<VOTABLE)|(?P<json>\{\s*\"|\[\s*[\[{\]])|(?P<ecsv># %ECSV)"
-    rb"|(?P<ipac>(?:\\.*\s+)*\|.*\|\s*\n\|\s*(?:long|int|double|float|char|real|[ildrc])\s*\|))"
-)
 # What some surveys write above the header.
 _IN_PREAMBLE = {
     "object_id": re.compile(rb"\A(Gaia\d\d\w+)\s"),
@@ -53,31 +42,7 @@ def open_sheet(source: Any) -> Sheet:
                 raise InputError(f"it holds {len(sheets)} tables: unpack it and name one")
         return sheets[0].parsed() if isinstance(sheets[0], SmallText) else sheets[0]
     with naming("the table"):
-        return Sheet(_from_frame(source), ("the table",))
-
-
-def _from_frame(frame: Any) -> pa.Table:
-    if isinstance(frame, pl.LazyFrame):
-        frame = frame.collect()
-    if isinstance(frame, Mapping):
-        return arrow_table(frame)
-    if "astropy.table" in sys.modules and isinstance(frame, sys.modules["astropy.table"].Table):
-        return _astropy().from_astropy(frame)
-    if not hasattr(frame, "__arrow_c_stream__") or len(getattr(frame, "shape", (0, 0))) == 1:
-        raise InputError(f"a {type(frame).__name__} is no table: give a path, or a polars or pandas frame")
-    with decoding():
-        return pa.table(frame)
-
-
-def _astropy() -> Any:
-    return import_module("curvesift.io.astropy_tables")
-
-
-def kind_of(head: bytes) -> str:
-    if found := _SIGNATURES.match(head):
-        # Gaia writes its lists of booleans as strings, which astropy would read as all true.
-        return "text" if found.lastgroup == "ecsv" and b"subtype:" in head else str(found.lastgroup)
-    return "snana" if b"\nVARLIST:" in head[:20_000] else "text"
+        return Sheet(arrow_of(source), ("the table",))
 
 
 @dataclass(frozen=True)
@@ -139,11 +104,11 @@ class Opener:
                 stored if stream is stored else pa.BufferReader(head + stream.read()), path, share
             )
         elif kind in ("tar", "zip"):
-            for name, data in _members(head + stream.read(), kind):
+            for name, data in members(head + stream.read(), kind):
                 with naming(f"{path}/{name}"), decoding():
                     yield from self._stored(pa.BufferReader(data), f"{path}/{name}")
         else:
-            yield Sheet(_whole(head + stream.read(), kind, path), (path,))
+            yield Sheet(whole_table(head + stream.read(), kind, path), (path,))
 
     def _parquet(self, stored: pa.NativeFile, path: str, share: tuple[int, int]) -> Iterator[Sheet]:
         import pyarrow.parquet as pq
@@ -215,36 +180,3 @@ def _line_start(file: pa.NativeFile, start: int, fraction: float) -> int:
             return position + end + 1
         position += len(window)
     return position
-
-
-def _members(data: bytes, kind: str) -> Iterator[tuple[str, bytes]]:
-    if kind == "zip":
-        with zipfile.ZipFile(io.BytesIO(data)) as zipped:
-            names = [member.filename for member in zipped.infolist() if not member.is_dir()]
-            if "[Content_Types].xml" in names:
-                raise InputError("it is a spreadsheet: save it as CSV")
-            yield from ((name, zipped.read(name)) for name in names if is_data(name))
-    else:
-        with tarfile.open(fileobj=io.BytesIO(data)) as archive:
-            for member in archive:
-                if member.isfile() and is_data(member.name) and (file := archive.extractfile(member)):
-                    yield member.name.removeprefix("./"), file.read()
-
-
-def _whole(data: bytes, kind: str, path: str) -> pa.Table:
-    match kind:
-        case "arrow":
-            return pa.ipc.open_file(data).read_all()
-        case "avro":
-            return records.read_avro(data)
-        case "json":
-            return records.read_json(data)
-        case "snana":
-            return records.read_snana_text(data)
-        case "fits":
-            return _astropy().read_fits(data, path)
-        case "html":
-            raise InputError(
-                "it is a web page, perhaps an archive's error message: download the table itself"
-            )
-    return _astropy().read_table(data, kind if kind == "votable" else f"ascii.{kind}")

@@ -4,9 +4,8 @@ import io
 import logging
 import os
 import re
-import uuid
-from collections.abc import Iterable, Iterator
-from contextlib import ExitStack, contextmanager
+from collections.abc import Iterable
+from contextlib import ExitStack
 from pathlib import Path
 
 import numpy as np
@@ -15,35 +14,16 @@ import pyarrow as pa
 
 from curvesift.curves import LightCurves
 from curvesift.errors import InputError
+from curvesift.io.atomic import atomic_path
 from curvesift.io.cells import NEEDS_APOSTROPHE
 from curvesift.io.columns import MEANING, ROLES
 from curvesift.io.matching import gather
+from curvesift.wording import count_of
 
 log = logging.getLogger(__name__)
 
 TABLE_SUFFIXES = (".csv", ".csv.gz", ".parquet")
 _PLAIN_NUMBER = r"^[-+]?\d+(\.\d+)?$"
-
-
-@contextmanager
-def atomic_path(path: str | os.PathLike[str]) -> Iterator[Path]:
-    """Give a temporary path beside `path`, which takes its place if the block ends without an error."""
-    final = Path(path).resolve()
-    if final.is_dir():
-        raise InputError(f"{path}: it is a folder: name a file to write")
-    temporary = final.with_name(f".{uuid.uuid4().hex[:12]}.{final.name}")
-    try:
-        final.parent.mkdir(parents=True, exist_ok=True)
-        temporary.touch()
-    except OSError as error:
-        raise InputError(f"{path}: it cannot be written ({error.strerror}): choose another place") from error
-    try:
-        yield temporary
-        with temporary.open("rb+") as written:
-            os.fsync(written.fileno())
-        temporary.replace(final)
-    finally:
-        temporary.unlink(missing_ok=True)
 
 
 def table_suffix(path: str | os.PathLike[str]) -> str:
@@ -100,25 +80,20 @@ def spreadsheet_safe(frame: pl.DataFrame) -> pl.DataFrame:
 
 def curves_table(curves: LightCurves) -> pl.DataFrame:
     """The long table, with columns for what its numbers mean and for the metadata."""
-    frame, counts, photometry = curves.to_frame(), curves.counts, curves.photometry
-    lengths = np.repeat(np.tile(curves.wavelengths, len(curves)), counts.ravel())
+    frame, photometry, owners = curves.to_frame(), curves.photometry, curves.point_objects()
+    zero_point = pl.Series("zero_point", [photometry.zero_point], pl.Float64)
     constants = [
-        *(
-            [pl.Series("zero_point", [photometry.zero_point], pl.Float64)]
-            if photometry.kind == "flux"
-            else []
-        ),
+        *([zero_point] if photometry.kind == "flux" else []),
         pl.Series("difference", [photometry.difference]),
         pl.Series("time_frame", [photometry.time_frame], pl.String),
     ]
-    owners = np.repeat(np.arange(len(curves)), counts.sum(axis=1))
     metadata = {name: values for name, values in curves.metadata.items() if name not in (*ROLES, *MEANING)}
-    if empty := int(np.count_nonzero(np.diff(curves.object_offsets) == 0)):
-        log.warning(f"Left out {empty:,} objects that have no usable point, and so no row.")
+    if empty := int(np.count_nonzero(curves.sizes == 0)):
+        log.warning(f"Left out {count_of(empty, 'object')} with no usable point, and so no row.")
     return pl.DataFrame(
         [
             *frame,
-            pl.Series("wavelength", lengths, nan_to_null=True),
+            pl.Series("wavelength", np.array(curves.wavelengths)[curves.point_bands()], nan_to_null=True),
             *(value.new_from_index(0, len(frame)) for value in constants),
             *(gather(values, owners).alias(name) for name, values in metadata.items()),
         ]

@@ -14,7 +14,7 @@ import numpy as np
 
 from curvesift import __version__
 from curvesift.errors import InputError
-from curvesift.io.writing import atomic_path
+from curvesift.io.atomic import atomic_path
 
 FORMAT_VERSION = 1
 _MANIFEST = "model.json"

@@ -10,7 +10,7 @@ import xgboost
 
 from curvesift.arrays import offsets_from
 from curvesift.distance.calibration import fit_sharpness
-from curvesift.models.folds import stratified_folds
+from curvesift.distance.splits import stratified_folds
 from curvesift.models.trees import BoostedTrees, single_precision
 from curvesift.threads import openmp_threads
 

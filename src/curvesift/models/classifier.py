@@ -1,31 +1,17 @@
 """A fitted classifier of any kind: features in, probabilities out."""
 
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
 from curvesift.distance.centroid_model import CentroidModel
 from curvesift.distance.learned_model import LearnedModel
+from curvesift.models.forest import Forest
 from curvesift.models.hosts import ruled_out
-from curvesift.models.inputs import USABLE, Measured
-from curvesift.models.trees import BoostedTrees, single_precision
+from curvesift.models.measured import USABLE, Measured
+from curvesift.models.trees import BoostedTrees
 
 _IMPORTANCE_ROWS = 200
-
-
-@dataclass(frozen=True)
-class Forest:
-    """scikit-learn's random forest, for comparison. It cannot be saved without a pickle."""
-
-    estimator: Any
-
-    @property
-    def importance(self) -> np.ndarray:
-        return self.estimator.feature_importances_
-
-    def probabilities(self, X: np.ndarray) -> np.ndarray:
-        return self.estimator.predict_proba(single_precision(X))
 
 
 Predictor = CentroidModel | LearnedModel | BoostedTrees | Forest

@@ -8,10 +8,10 @@ import numpy as np
 
 from curvesift.errors import InputError
 from curvesift.features.definition import Feature
-from curvesift.models.classifier import Classifier, Forest, Predictor
+from curvesift.models.classifier import Classifier, Predictor
+from curvesift.models.forest import Forest
 from curvesift.models.hosts import possible_classes
-from curvesift.models.inputs import USABLE, Measured
-from curvesift.models.trees import single_precision
+from curvesift.models.measured import USABLE, Measured
 from curvesift.threads import thread_count
 
 KINDS = ("centroid", "distance", "boosted", "forest")
@@ -114,8 +114,4 @@ def _fit_predictor(examples: Examples, weights: np.ndarray, kind: str, recipe: R
         from curvesift.models.boosted import fit_boosted
 
         return fit_boosted(X, codes, weights, examples.parents, recipe.boosting)
-    from sklearn.ensemble import RandomForestClassifier
-
-    forest = RandomForestClassifier(n_jobs=thread_count(), random_state=0)
-    # scikit-learn sums the values to look for NaN, which must not overflow.
-    return Forest(forest.fit(single_precision(np.clip(X, -1e30, 1e30)), codes, weights))
+    return Forest.fit(X, codes, weights, n_jobs=thread_count(), random_state=0)

@@ -9,19 +9,17 @@ from typing import Self
 import numpy as np
 import polars as pl
 
-from curvesift.curves import LightCurves, Photometry
+from curvesift.brightness import Photometry
+from curvesift.curves import LightCurves
 from curvesift.errors import InputError
 from curvesift.features.definition import Feature, FeatureSet, FeatureSettings
 from curvesift.features.sets import describe, feature_set, feature_values, known_features, prepared
+from curvesift.models.measured import NO_FEATURES, OTHER_BANDS, TOO_FEW_POINTS, USABLE, Measured
+from curvesift.models.sources import Source
+from curvesift.wording import count_of, some_of
 
 log = logging.getLogger(__name__)
 
-Source = LightCurves | pl.DataFrame
-
-USABLE = "ok"
-TOO_FEW_POINTS = "too few points"
-OTHER_BANDS = "no points in the model's bands"
-NO_FEATURES = "no usable features"
 
 # Answers, bookkeeping, simulation truth and sky position, which would leak or would not carry over.
 _NOT_FEATURES = re.compile(
@@ -29,31 +27,6 @@ _NOT_FEATURES = re.compile(
     r"|ra|decl?|gal_[lb]|unnamed: \d+|",
     re.IGNORECASE,
 )
-
-
-@dataclass(frozen=True)
-class Measured:
-    """Objects as a classifier sees them.
-
-    Attributes
-    ----------
-    values : ndarray of shape (objects, features)
-    redshift : ndarray of shape (objects,)
-        0 if galactic, NaN if unknown.
-    status : ndarray of shape (objects,)
-        "ok", or why the object can have no class.
-    """
-
-    values: np.ndarray
-    redshift: np.ndarray
-    status: np.ndarray
-
-    def take(self, rows: np.ndarray) -> Self:
-        return replace(self, values=self.values[rows], redshift=self.redshift[rows], status=self.status[rows])
-
-    @classmethod
-    def joined(cls, parts: Sequence[Self]) -> Self:
-        return cls(*map(np.concatenate, zip(*(vars(part).values() for part in parts), strict=True)))
 
 
 @dataclass(frozen=True)
@@ -106,7 +79,7 @@ class Inputs:
             raise InputError(f"the table has no column of numbers called {absent[0]!r}: check --use")
         names = [name for name in numeric if name in use or not _NOT_FEATURES.fullmatch(name)]
         if skipped := [name for name in table.columns if name not in {"object_id", *names}]:
-            log.info(f"Not used as features: {_some(skipped)}. --use COLUMN adds one that holds numbers.")
+            log.info(f"Not used as features: {some_of(skipped)}. --use COLUMN adds one that holds numbers.")
         if not names:
             raise InputError("the table has no feature columns: give light curves, or columns of numbers")
         return cls(tuple(known_features(names)))
@@ -114,6 +87,11 @@ class Inputs:
     @property
     def names(self) -> list[str]:
         return [column.name for column in self.columns]
+
+    @property
+    def summary(self) -> str:
+        """As in "83 variable", for a sentence about features."""
+        return f"{len(self.columns)} {self.feature_set or 'given'}"
 
     def measure(self, source: Source, *, warn: bool = True) -> Measured:
         """The features of each object, in the order of `columns`."""
@@ -128,10 +106,8 @@ class Inputs:
         matched = self.matched(source)
         curves = prepared(matched, chosen, warn=warn)
         status = np.full(len(curves), USABLE, dtype=object)
-        status[np.diff(curves.object_offsets) < max(chosen.fewest_points, self.fewest_points)] = (
-            TOO_FEW_POINTS
-        )
-        status[(np.diff(matched.object_offsets) == 0) & (np.diff(source.object_offsets) > 0)] = OTHER_BANDS
+        status[curves.sizes < max(chosen.fewest_points, self.fewest_points)] = TOO_FEW_POINTS
+        status[(matched.sizes == 0) & (source.sizes > 0)] = OTHER_BANDS
         place = {column.name: at for at, column in enumerate(describe(chosen, curves.bands, self.settings))}
         values = feature_values(curves, chosen, self.settings)[:, [place[name] for name in self.names]]
         return _measured(values, curves.metadata_values("redshift"), status)
@@ -162,7 +138,7 @@ class Inputs:
             mend = f"if it is one of those filters, name which with --band {next(iter(others))}=NAME"
             if not set(points) & set(self.bands):
                 raise InputError(f"{message}: {mend}")
-            log.warning(f"Left out {sum(others.values()):,} points: {message}; {mend}.")
+            log.warning(f"Left out {count_of(sum(others.values()), 'point')}: {message}; {mend}.")
         return curves.with_bands(self.bands, self.wavelengths)
 
     def _check_brightness(self, given: Photometry, chosen: FeatureSet) -> None:
@@ -174,10 +150,11 @@ class Inputs:
             words = {True: "difference", False: "total"}
             raise InputError(
                 f"the model was trained on {words[trained.difference]} photometry, but these curves are"
-                f" {words[given.difference]}: use a model trained on the same kind"
+                f" {words[given.difference]}: use a model of that kind or, if they are not,"
+                f" give --{words[trained.difference]}"
             )
         # A model that takes any bands has no apparent magnitudes among its columns.
-        absolute = chosen.needs_zero_point and self.bands is not None
+        absolute = self.bands is not None
         if absolute and _calibrated(trained) and not _calibrated(given):
             raise InputError(
                 "the zero point of these fluxes is unknown, and the model needs it: give --zero-point"
@@ -192,23 +169,12 @@ class Inputs:
         if absent := [name for name in self.names if name not in table.columns]:
             raise InputError(
                 f"the input has no times with brightnesses, and as a table it lacks the features"
-                f" {_some(absent)}: give light curves, or a table of all the model's features"
+                f" {some_of(absent)}: give light curves, or a table of all the model's features"
             )
         values = np.column_stack([_numbers(table[name]) for name in self.names])
         values[np.isinf(values)] = np.nan
         redshift = _numbers(table["redshift"]) if "redshift" in self.names else np.full(len(table), np.nan)
         return _measured(values, redshift, np.full(len(table), USABLE, dtype=object))
-
-
-def ids_of(source: Source) -> pl.Series:
-    return (source.ids if isinstance(source, LightCurves) else source["object_id"]).alias("object_id")
-
-
-def rows_of(source: Source, positions: np.ndarray) -> Source:
-    """The objects at these positions."""
-    if isinstance(source, LightCurves):
-        return source.take(positions)
-    return pl.DataFrame([column.gather(positions) for column in source])
 
 
 def _measured(values: np.ndarray, redshift: np.ndarray, status: np.ndarray) -> Measured:
@@ -226,7 +192,3 @@ def _numbers(column: pl.Series) -> np.ndarray:
 
 def _calibrated(photometry: Photometry) -> bool:
     return photometry.kind == "magnitude" or photometry.zero_point is not None
-
-
-def _some(names: Sequence[str]) -> str:
-    return ", ".join(names[:6]) + (f" and {len(names) - 6} more" if len(names) > 6 else "")

@@ -8,15 +8,17 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from curvesift.curves import LightCurves
 from curvesift.display import Displayed
 from curvesift.distance.anomaly_model import AnomalyModel
 from curvesift.errors import InputError
 from curvesift.io.reading import read_input
 from curvesift.models import archive
 from curvesift.models.builtin import model_path
-from curvesift.models.classifier import Classifier, Forest
-from curvesift.models.inputs import NO_FEATURES, USABLE, Inputs, Measured, Source, ids_of
+from curvesift.models.classifier import Classifier
+from curvesift.models.forest import Forest
+from curvesift.models.inputs import Inputs
+from curvesift.models.measured import NO_FEATURES, USABLE, Measured
+from curvesift.models.sources import ids_of
 
 UNFAMILIAR = "unfamiliar"
 
@@ -65,8 +67,7 @@ class Model(Displayed):
         return self.classifier.classes
 
     def __repr__(self) -> str:
-        features = f"{len(self.inputs.columns)} {self.inputs.feature_set or 'given'} features"
-        return f"<Model: {self.kind}, {features}, classes {', '.join(self.classes)}>"
+        return f"<Model: {self.kind}, {self.inputs.summary} features, classes {', '.join(self.classes)}>"
 
     def classify(self, source: Any) -> pl.DataFrame:
         """Give every object a class, or the reason why it has none.
@@ -82,7 +83,7 @@ class Model(Displayed):
             `object_id`, `class`, `p_<class>` for each class, `anomaly` (the share of training objects that
             are less odd) and `status` ("ok", "unfamiliar", or why the class is null).
         """
-        source = as_source(source)
+        source = read_input(source)
         return self.predictions(ids_of(source), self.inputs.measure(source))
 
     def predictions(self, ids: pl.Series, measured: Measured) -> pl.DataFrame:
@@ -124,8 +125,3 @@ class Model(Displayed):
 def load(path: str | os.PathLike[str]) -> Model:
     """Open a model file, or with "variables" the built-in model of variable stars."""
     return archive.load(Model, model_path(path))
-
-
-def as_source(source: Any) -> Source:
-    """Light curves or a table of features, read first if need be."""
-    return source if isinstance(source, LightCurves) else read_input(source)

@@ -5,10 +5,10 @@ from collections.abc import Sequence
 import numpy as np
 import polars as pl
 
-from curvesift.analysis.exploration import Histogram
 from curvesift.analysis.highlights import EDGES, Highlights, Kept
+from curvesift.analysis.histograms import Histogram
 from curvesift.report import general_plots
-from curvesift.report.explore_page import count_chart
+from curvesift.report.charts import count_chart
 from curvesift.report.gallery import object_table
 from curvesift.report.layout import panel
 from curvesift.report.parts import Block, Chart, Page, chart

@@ -9,19 +9,11 @@ from matplotlib.lines import Line2D
 
 from curvesift.analysis.portrait import Shape
 from curvesift.analysis.views import Fold
-from curvesift.curves import LightCurves, Photometry
+from curvesift.brightness import Photometry
+from curvesift.curves import LightCurves
 from curvesift.errors import InputError
-from curvesift.report.style import (
-    GREY,
-    INK,
-    RED,
-    axes_or_new,
-    band_styles,
-    legend_above,
-    plain_log_ticks,
-    segments,
-    width_of,
-)
+from curvesift.report.axes import axes_or_new, legend_above, plain_log_ticks, segments, width_of
+from curvesift.report.style import GREY, INK, RED, band_styles
 
 MOST_POINTS = 10_000
 # The Modified Julian Dates of 1886 and 2132. Other times have an origin that we do not know.

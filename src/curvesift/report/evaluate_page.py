@@ -2,17 +2,17 @@
 
 from collections.abc import Sequence
 
-import numpy as np
 import polars as pl
 
 from curvesift.analysis import diagnostics
 from curvesift.analysis.evaluation import Evaluation
 from curvesift.report import general_plots, score_plots
+from curvesift.report.axes import rows_height
+from curvesift.report.charts import confusion_chart
 from curvesift.report.gallery import object_table
 from curvesift.report.layout import panel, side_by_side
 from curvesift.report.parts import Block, Chart, Page, Table, chart
-from curvesift.report.score_plots import NO_CLASS, SCORE_NAMES, confusion_side
-from curvesift.report.style import literal, rows_height
+from curvesift.report.score_plots import SCORE_NAMES
 
 _FEATURES, _MISTAKES = 20, 20
 _CLASS_SCORES = ("precision", "recall", "f1")
@@ -35,7 +35,7 @@ def evaluation_facts(evaluation: Evaluation) -> dict[str, str]:
     return {
         "Objects": f"{len(evaluation.data.ids):,}",
         "Classes": str(len(evaluation.classes)),
-        "Features": f"{len(inputs.columns)} {inputs.feature_set or 'given'}",
+        "Features": inputs.summary,
         "Folds": str(evaluation.data.folds.max() + 1),
         "Prior": evaluation.recipe.prior,
         "Chosen" if evaluation.chosen else "Best macro-F1": evaluation.leader,
@@ -59,21 +59,6 @@ def model_confusion(evaluation: Evaluation, kind: str) -> Chart:
     title = f"{kind}: macro-F1 {scores.summary()['macro_f1']:.3f}"
     caption = f"Out-of-fold answers of the {kind} model: the share of each true class, and the count."
     return confusion_chart(f"confusion_{kind}", caption, title, scores.confusion, evaluation.classes)
-
-
-def confusion_chart(name: str, caption: str, title: str, counts: np.ndarray, classes: Sequence[str]) -> Chart:
-    side = confusion_side(len(classes))
-    ax = score_plots.confusion_matrix(counts, classes, panel(side, side))
-    ax.set_title(literal(title, 60))
-    true, called = np.indices(counts.shape).reshape(2, -1)
-    names = pl.Series([*classes, NO_CLASS])
-    numbers = {
-        "true": names.gather(true),
-        "predicted": names.gather(called),
-        "objects": counts.ravel(),
-        "share": counts.ravel() / np.maximum(counts.sum(axis=1), 1)[true],
-    }
-    return chart(name, caption, ax, pl.DataFrame(numbers))
 
 
 def _folds(evaluation: Evaluation) -> Chart:

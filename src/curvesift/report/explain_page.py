@@ -8,15 +8,17 @@ import polars as pl
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from curvesift.analysis.explanation import ObjectExplanation, spoken
+from curvesift.analysis.explanation import ObjectExplanation
 from curvesift.analysis.portrait import Shape
 from curvesift.analysis.views import View
 from curvesift.curves import LightCurves
 from curvesift.report import curve_plots, reason_plots
+from curvesift.report.axes import literal
 from curvesift.report.layout import panel, place
 from curvesift.report.parts import Block, Page, Table, chart, dense_chart
 from curvesift.report.reason_plots import ROW_HEIGHT
-from curvesift.report.style import literal
+from curvesift.report.style import RED
+from curvesift.wording import spoken
 
 # In inches: a panel, and the steps from one to the next.
 _WIDTH, _HEIGHT, _ACROSS, _DOWN = 3.3, 1.75, 4.1, 2.45
@@ -33,7 +35,7 @@ class _Panel(NamedTuple):
 def explain_page(found: ObjectExplanation) -> Page:
     charts = [dense_chart(p.name, p.caption, p.draw(panel(4.0, 2.2)), p.numbers) for p in _panels(found)]
     sections: dict[str, Sequence[Block]] = {
-        "The object": charts,
+        "The object": [*filter(None, [found.doubt]), *charts],
         "The features that decided": _reasons(found),
     }
     return Page(found.verdict, explanation_facts(found), sections)
@@ -42,7 +44,7 @@ def explain_page(found: ObjectExplanation) -> Page:
 def explanation_facts(found: ObjectExplanation) -> dict[str, str]:
     inputs = found.model.inputs
     facts = {
-        "Model": f"{found.model.kind}, on {inputs.feature_set or 'given'} features",
+        "Model": f"{found.model.kind}, on {inputs.summary} features",
         "Status": found.status,
     }
     if np.isfinite(found.anomaly):
@@ -56,6 +58,7 @@ def explain_figure(found: ObjectExplanation) -> Figure:
     top = 0.55 + -(-len(shown) // 2) * _DOWN
     figure = Figure((_ACROSS + _WIDTH, top + ROW_HEIGHT * len(reasons)))
     figure.text(-0.07, 1, literal(found.verdict, 95), size="large", weight="bold", va="top")
+    figure.text(-0.07, 1 - 0.2 / figure.get_figheight(), found.doubt, color=RED, va="top")
     for at, one in enumerate(shown):
         # Class names need more room than numbers do.
         inset = (

@@ -1,19 +1,18 @@
 """The page of `curvesift explore`."""
 
-from collections.abc import Mapping
-
 import numpy as np
 import polars as pl
 
-from curvesift.analysis.explanation import spoken
-from curvesift.analysis.exploration import NO_LABEL, Correlations, Exploration, Sampling
+from curvesift.analysis.exploration import NO_LABEL, Exploration, Sampling
 from curvesift.analysis.views import View
 from curvesift.curves import LightCurves
 from curvesift.report import general_plots, survey_plots
+from curvesift.report.axes import rows_height
+from curvesift.report.charts import correlation_chart, count_chart
 from curvesift.report.gallery import gallery
 from curvesift.report.layout import panel, panels
-from curvesift.report.parts import Block, Chart, Page, Table, chart
-from curvesift.report.style import rows_height
+from curvesift.report.parts import Block, Page, Table, chart
+from curvesift.wording import count_of, spoken
 
 _MOST_MISSING = 25
 _SPLIT_OBJECTS, _MOST_SPLIT_BANDS = 3, 8
@@ -58,25 +57,12 @@ def curve_facts(curves: LightCurves) -> dict[str, str]:
     }
 
 
-def count_chart(name: str, caption: str, counts: Mapping[str, int], of: str = "class") -> Chart:
-    ax = general_plots.bars(counts, "Objects", panel(3.2, rows_height(len(counts))))
-    return chart(name, caption, ax, pl.DataFrame({of: list(counts), "objects": list(counts.values())}))
-
-
-def correlation_chart(name: str, caption: str, found: Correlations, label: str) -> Chart:
-    side = float(np.interp(len(found.names), (2, 14, 28, 36, 50, 110), (1.4, 4.4, 4.4, 5.4, 5.4, 8.2)))
-    first, second = np.indices(found.values.shape).reshape(2, -1)
-    names = pl.Series(found.names)
-    numbers = {"first": names.gather(first), "second": names.gather(second), "r": found.values.ravel()}
-    return chart(
-        name, caption, general_plots.correlations(found, label, panel(side, side)), pl.DataFrame(numbers)
-    )
-
-
 def _classes(found: Exploration) -> list[Block]:
     if not found.classes:
         return []
-    unmatched = f" Another {found.unmatched:,} labels match no object." if found.unmatched else ""
+    unmatched = (
+        f" No object was found for {count_of(found.unmatched, 'more label')}." if found.unmatched else ""
+    )
     return [count_chart("class_balance", f"Objects in each class.{unmatched}", found.classes)]
 
 
@@ -88,8 +74,8 @@ def _cleaning(curves: LightCurves) -> list[Block]:
             percent_of_all=100 * pl.col("rows") / (len(curves.time) + rows["rows"].sum())
         )
         blocks = [Table("dropped", "The rows that reading left out.", rows)]
-    if empty := int(np.count_nonzero(curves.counts.sum(axis=1) == 0)):
-        blocks.append(f"{empty:,} objects have no usable point.")
+    if empty := int(np.count_nonzero(curves.sizes == 0)):
+        blocks.append(f"No usable point is left in {count_of(empty, 'object')}.")
     return blocks
 
 
@@ -165,11 +151,7 @@ def _by_band(sampling: Sampling) -> list[Block]:
     bands = np.flatnonzero(sum(curve.counts[0] for curve in chosen))[:_MOST_SPLIT_BANDS]
     if len(bands) < 2:
         return []
-    views = [
-        View(curve.keep_points(np.repeat(np.arange(len(curve.bands)) == band, curve.counts[0])))
-        for band in bands
-        for curve in chosen
-    ]
+    views = [View(curve.keep_points(curve.point_bands() == band)) for band in bands for curve in chosen]
     titles = [f"{curve.bands[band]} band" for band in bands for curve in chosen]
     return [
         gallery(

@@ -11,11 +11,12 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter
 
 from curvesift.analysis.views import View
-from curvesift.curves import Photometry
+from curvesift.brightness import Photometry
+from curvesift.report.axes import literal, power_of_ten
 from curvesift.report.curve_plots import band_key, brightness_label, folded_curve, light_curve
 from curvesift.report.layout import place
 from curvesift.report.parts import Block, Chart, Picture, Table, chart, figure_png
-from curvesift.report.style import GREY, literal, power_of_ten
+from curvesift.report.style import GREY
 
 _COLUMNS = 4
 # In inches: a cell, the axes within it, and a row of the legend at the top.

@@ -10,11 +10,9 @@ from matplotlib.cm import ScalarMappable
 from matplotlib.colors import Normalize
 from matplotlib.ticker import MaxNLocator, StrMethodFormatter
 
-from curvesift.analysis.exploration import Correlations, Histogram
-from curvesift.report.style import (
-    BLUE,
-    INK,
-    SKY,
+from curvesift.analysis.correlation import Correlations
+from curvesift.analysis.histograms import Histogram
+from curvesift.report.axes import (
     axes_or_new,
     legend_above,
     literal,
@@ -25,6 +23,7 @@ from curvesift.report.style import (
     segments,
     width_of,
 )
+from curvesift.report.style import BLUE, INK, SKY
 
 # Beyond this, and its inverse, matplotlib overflows when it places ticks.
 FARTHEST = 1e100
@@ -70,11 +69,11 @@ def importance(table: pl.DataFrame, label: str = "Share of the importance", ax: 
     return ax
 
 
-def histogram(counted: Histogram, label: str, ax: Axes | None = None, *, of: str = "Objects") -> Axes:
+def histogram(counted: Histogram, label: str, ax: Axes | None = None) -> Axes:
     """Counts, with the median marked where it is known."""
     ax = axes_or_new(ax)
     ax.stairs(counted.counts, counted.edges, fill=True, facecolor=SKY, edgecolor=BLUE, linewidth=0.7)
-    ax.set(xlabel=label, ylabel=of)
+    ax.set(xlabel=label, ylabel="Objects")
     ax.yaxis.set_major_locator(MaxNLocator(5, integer=True, steps=[1, 2, 5, 10]))
     ax.yaxis.set_major_formatter(StrMethodFormatter("{x:,.0f}"))
     if counted.logarithmic:

@@ -54,7 +54,7 @@ def _model(model: Model) -> Page:
     inputs = model.inputs
     facts = {
         "Kind": model.kind,
-        "Features": f"{len(inputs.columns)} {inputs.feature_set or 'given'}",
+        "Features": inputs.summary,
         "Bands": ", ".join(inputs.bands or ["any"]),
         "Prior": model.prior,
     }

@@ -7,10 +7,12 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 
-from curvesift.analysis.explanation import Reason, percent, spoken
+from curvesift.analysis.explanation import Reason
 from curvesift.distance.ranks import TURN
+from curvesift.report.axes import axes_or_new, legend_above, literal, segments
 from curvesift.report.general_plots import bars, spans_decades
-from curvesift.report.style import BLUE, GREY, INK, ORANGE, PALE, axes_or_new, legend_above, literal, segments
+from curvesift.report.style import BLUE, GREY, INK, ORANGE, PALE
+from curvesift.wording import percent, spoken
 
 ROW_HEIGHT = 0.4
 _MOST_CLASSES = 7

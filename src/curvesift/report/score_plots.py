@@ -6,18 +6,9 @@ import numpy as np
 import polars as pl
 from matplotlib.axes import Axes
 
+from curvesift.report.axes import axes_or_new, legend_above, name_rows, rows_height, segments
 from curvesift.report.general_plots import heat_map
-from curvesift.report.style import (
-    GREY,
-    INK,
-    PALE,
-    axes_or_new,
-    legend_above,
-    name_rows,
-    rows_height,
-    segments,
-    series_style,
-)
+from curvesift.report.style import GREY, INK, PALE, series_style
 
 SCORE_NAMES = {
     "macro_f1": "Macro-F1",

@@ -7,16 +7,15 @@ import numpy as np
 import polars as pl
 
 from curvesift.analysis.contours import STEPS, distance_maps
-from curvesift.analysis.explanation import spoken
-from curvesift.analysis.exploration import Correlations
+from curvesift.analysis.correlation import Correlations
 from curvesift.analysis.study_result import Score, Study
 from curvesift.distance.diagnostics import Importance
 from curvesift.report import general_plots, study_plots
-from curvesift.report.evaluate_page import confusion_chart
-from curvesift.report.explore_page import correlation_chart
+from curvesift.report.axes import literal, rows_height
+from curvesift.report.charts import confusion_chart, correlation_chart
 from curvesift.report.layout import panel, panels, shared_panels
 from curvesift.report.parts import Block, Chart, Page, Table, chart, dense_chart, figure_of
-from curvesift.report.style import literal, rows_height
+from curvesift.wording import spoken
 
 _LEADERS, _SELECTIONS, _CONTOURS, _PAIRED, _PAIR_CLASSES, _FEATURES = 2, 6, 18, 3, 4, 15
 

@@ -10,15 +10,7 @@ from matplotlib.ticker import MaxNLocator
 
 from curvesift.analysis.contours import CENTRE, STEPS
 from curvesift.distance.forward import SelectionPath
-from curvesift.report.general_plots import FARTHEST, heat_map, spans_decades
-from curvesift.report.style import (
-    BLUE,
-    GREY,
-    INK,
-    ORANGE,
-    PALE,
-    RED,
-    SKY,
+from curvesift.report.axes import (
     axes_or_new,
     legend_above,
     literal,
@@ -26,8 +18,9 @@ from curvesift.report.style import (
     plain_log_ticks,
     rows_height,
     segments,
-    series_style,
 )
+from curvesift.report.general_plots import FARTHEST, heat_map, spans_decades
+from curvesift.report.style import BLUE, GREY, INK, ORANGE, PALE, RED, SKY, series_style
 
 _MOST_SCATTERED = 2000
 _MOST_HISTOGRAMS = 6

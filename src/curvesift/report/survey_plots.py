@@ -6,9 +6,10 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import FuncFormatter, NullLocator
 
 from curvesift.curves import LightCurves
+from curvesift.report.axes import axes_or_new, legend_above, plain_log_ticks, power_of_ten
 from curvesift.report.curve_plots import brightness_label
 from curvesift.report.general_plots import bars, spans_decades
-from curvesift.report.style import axes_or_new, band_styles, legend_above, plain_log_ticks, power_of_ten
+from curvesift.report.style import band_styles
 
 
 def band_counts(table: pl.DataFrame, ax: Axes | None = None) -> Axes:

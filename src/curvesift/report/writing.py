@@ -9,7 +9,8 @@ from pathlib import Path
 from typing import Any
 
 from curvesift.errors import InputError
-from curvesift.io.writing import atomic_path, write_table
+from curvesift.io.atomic import atomic_path
+from curvesift.io.writing import write_table
 from curvesift.progress import track
 from curvesift.report.html import page_html
 from curvesift.report.parts import Chart, Page, fitted_bounds, house_style, saved

@@ -1,6 +1,8 @@
-"""Splitting objects into folds."""
+"""Dealing rows into folds."""
 
 import numpy as np
+
+Split = tuple[np.ndarray, np.ndarray]
 
 
 def stratified_folds(codes: np.ndarray, count: int, parents: np.ndarray | None = None) -> np.ndarray:
@@ -15,3 +17,8 @@ def stratified_folds(codes: np.ndarray, count: int, parents: np.ndarray | None =
     folds = np.empty(len(first), np.int64)
     folds[shuffled[np.argsort(codes[first][shuffled], kind="stable")]] = np.arange(len(first)) % count
     return folds[family]
+
+
+def splits(folds: np.ndarray) -> list[Split]:
+    """The training and held-out rows of each fold. A row of fold −1 is never held out."""
+    return [(np.flatnonzero(folds != k), np.flatnonzero(folds == k)) for k in np.unique(folds[folds >= 0])]

@@ -1,0 +1,28 @@
+"""Tables that are in memory already, in Arrow."""
+
+import sys
+from collections.abc import Mapping
+from typing import Any
+
+import polars as pl
+import pyarrow as pa
+
+from curvesift.errors import InputError
+from curvesift.io.cells import arrow_table
+from curvesift.io.sheets import decoding
+
+
+def arrow_of(frame: Any) -> pa.Table:
+    """A polars, pandas, Arrow or astropy table, or a dict of columns."""
+    if isinstance(frame, pl.LazyFrame):
+        frame = frame.collect()
+    if isinstance(frame, Mapping):
+        return arrow_table(frame)
+    if "astropy.table" in sys.modules and isinstance(frame, sys.modules["astropy.table"].Table):
+        from curvesift.io.astropy_tables import from_astropy
+
+        return from_astropy(frame)
+    if not hasattr(frame, "__arrow_c_stream__") or len(getattr(frame, "shape", (0, 0))) == 1:
+        raise InputError(f"a {type(frame).__name__} is no table: give a path, or a polars or pandas frame")
+    with decoding():
+        return pa.table(frame)
