@@ -6,19 +6,12 @@ import numpy as np
 
 import curvesift as cs
 from benchmarks.harness import DATA, Timing, measure
+from benchmarks.peer import STATISTICS
 from curvesift.features.alerce_period import HIGHEST_FREQUENCY, LOWEST_FREQUENCY, search_periods
 from curvesift.features.alerce_unfolded import SIMPLE_FEATURES, simple_features
 from curvesift.features.sets import over_chunks
 from curvesift.simulate import variable_stars
 from curvesift.threads import parallel_map, thread_count
-
-# light-curve's nearest counterparts of our simple statistics.
-SHARED = (
-    "Amplitude", "AndersonDarlingNormal", "BeyondNStd", "Cusum", "EtaE", "ExcessVariance",
-    "InterPercentileRange", "Kurtosis", "LinearTrend", "MaximumSlope", "Mean", "MeanVariance",
-    "MedianAbsoluteDeviation", "MedianBufferRangePercentage", "PercentAmplitude", "Skew",
-    "StandardDeviation", "StetsonK",
-)  # fmt: skip
 
 
 def bands_of(curves, fewest=11):
@@ -56,7 +49,7 @@ def periods_and_features(name, curves):
 
 
 def statistics(name, curves):
-    extractor = light_curve.Extractor(*(getattr(light_curve, feature)() for feature in SHARED))
+    extractor = light_curve.Extractor(*(getattr(light_curve, feature)() for feature in STATISTICS))
     bands = bands_of(curves, 6)
     ours = measure(lambda: over_chunks(simple_features, curves, 100_000, ""), repeats=30)
     theirs = measure(
@@ -64,7 +57,7 @@ def statistics(name, curves):
         repeats=30,
     )
     yield Timing(
-        f"{len(SIMPLE_FEATURES)} simple statistics, {name}", ours, f"light-curve, {len(SHARED)}", theirs
+        f"{len(SIMPLE_FEATURES)} simple statistics, {name}", ours, f"light-curve, {len(STATISTICS)}", theirs
     )
 
 

@@ -1,6 +1,8 @@
-"""Start-up, threads, and every command and public call on a small and a large input."""
+"""Every command and public call on one star and on a survey, beside the script of `peer.py`."""
 
+import json
 import tempfile
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -8,105 +10,114 @@ import polars as pl
 import xgboost
 
 import curvesift as cs
+from benchmarks import peer
+from benchmarks.bench_periods_accuracy import agreement
 from benchmarks.harness import DATA, Timing, command, measure
-from curvesift.io.writing import write_curves
+from curvesift.io.matching import match
+from curvesift.io.writing import write_table
 from curvesift.models.trees import single_precision
-from curvesift.simulate import variable_stars
 from curvesift.threads import thread_count
 
-STAR = DATA / "formats" / "irsa_ztf" / "18aaaawyw-zg1.csv"
+STAR, LABELS = DATA / "formats" / "irsa_ztf" / "18aaaawyw-zg1.csv", DATA / "crts" / "labels.csv"
 LARGE = 2000
+SURVEY = f"{LARGE:,} `crts` stars"
+PEERS = {
+    "convert": "polars",
+    "periods": "polars, nifty-ls",
+    "features": "polars, nifty-ls, light-curve",
+}
+WITH_TREES = "polars, nifty-ls, light-curve, XGBoost"
+
+peer_command = partial(command, module="benchmarks.peer")
 
 
-def start_up(folder):
-    yield Timing("`--help`", measure(lambda: command("--help")))
-    for name, line in (
-        ("demo", ("demo", "-o", folder)),
-        ("classify variables", ("classify", "variables", STAR)),
-    ):
-        fresh = {"NUMBA_CACHE_DIR": str(folder / name)}
-        yield Timing(f"`{name}`: the first run, which compiles", measure(lambda: command(*line, **fresh), 1))
+def learning(survey, model, peer_model):
+    printed = []
+    ours = measure(lambda: printed.append(command("evaluate", survey, "--labels", LABELS, "--json")), 1)
+    theirs = measure(lambda: printed.append(peer_command("evaluate", survey, "", LABELS)), 1)
+    note = f"macro-F1 {json.loads(printed[0])['auto']['macro_f1']:.3f}; the peer's {float(printed[1]):.3f}"
+    yield Timing(f"`evaluate`, {SURVEY}", ours, WITH_TREES, theirs, note)
+    ours = measure(lambda: command("train", survey, "--labels", LABELS, "--model", "boosted", "-o", model), 1)
+    theirs = measure(lambda: peer_command("train", survey, peer_model, LABELS), 1)
+    yield Timing(f"`train --model boosted`, {SURVEY}", ours, WITH_TREES, theirs)
 
 
-def threads(crts):
-    plasticc = cs.read(
-        DATA / "plasticc" / "training_set.csv.gz", metadata=DATA / "plasticc" / "training_set_metadata.csv"
-    )
-    before = thread_count()
-    for name, curves in (("alerce", crts), ("variable", crts.slice(0, 800)), ("transient", plasticc)):
-        cs.extract(curves.slice(0, 20), name)
-        costs = []
-        for count in (1, 2):
-            cs.set_threads(count)
-            costs.append(measure(lambda: cs.extract(curves, name), 3, budget=8))
-        yield Timing(f"`{name}` on two threads, {len(curves):,} objects", costs[1], "one thread", costs[0])
-    cs.set_threads(before)
+def period_scores(ours, theirs):
+    catalogue = pl.read_csv(DATA / "crts" / "periods.csv")
+    shares = [
+        agreement(
+            table[:, column],
+            catalogue["period"].to_numpy()[match(table["object_id"], catalogue["object_id"])],
+        )[0]
+        for table, column in ((pl.read_parquet(ours), "period"), (pl.read_parquet(theirs), 0))
+    ]
+    return f"right for {shares[0]:.0%}; the peer for {shares[1]:.0%}"
 
 
-def each_command(folder, crts):
-    labels, model, table = DATA / "crts" / "labels.csv", folder / "model", folder / "out.parquet"
-    write_curves(crts, large := folder / "crts.parquet")
-    learning = (large, "--labels", labels)
-    yield Timing(
-        f"`train`, {LARGE:,} `crts` stars", measure(lambda: command("train", *learning, "-o", model), 1)
-    )
-    yield Timing(f"`evaluate`, {LARGE:,} `crts` stars", measure(lambda: command("evaluate", *learning), 1))
-    for name, path in (("one ZTF star", STAR), (f"{LARGE:,} `crts` stars", large)):
-        for words in (("convert",), ("periods",), ("features",), ("classify", "variables")):
-            cost = measure(lambda: command(*words, path, "-o", table), 3, budget=5)
-            yield Timing(f"`{' '.join(words)}`, {name}", cost)
-    yield Timing(
-        "`explain variables`, one ZTF star", measure(lambda: command("explain", "variables", STAR), 3)
-    )
-    yield from trees(cs.train(crts.slice(0, LARGE), labels, model="boosted"), crts)
+def applying(folder, name, path, peer_model):
+    table, peer_table = folder / "ours.parquet", folder / "theirs.parquet"
+    for job, tools in PEERS.items():
+        ours = measure(lambda: command(job, path, "-o", table), budget=5)
+        theirs = measure(lambda: peer_command(job, path, peer_table), budget=5)
+        note = period_scores(table, peer_table) if (job, name) == ("periods", SURVEY) else ""
+        yield Timing(f"`{job}`, {name}", ours, tools, theirs, note)
+    for job in ("classify", "explain")[: 1 if name == SURVEY else 2]:
+        ours = measure(lambda: command(job, "variables", path), budget=5)
+        theirs = measure(lambda: peer_command(job, path, peer_model), budget=5)
+        yield Timing(f"`{job} variables`, {name}", ours, WITH_TREES, theirs)
 
 
-def trees(model, curves):
-    predictor, rows = (
-        model.classifier.predictor,
-        np.tile(model.inputs.measure(curves.slice(0, 200)).values, (100, 1)),
-    )
+def calls(name, path, peer_model):
+    curves, stars = cs.read(path), peer.stars_of(peer.read(path))[1]
+    model, booster, frame = cs.load("variables"), peer.loaded(peer_model), curves.to_frame().to_pandas()
+    jobs = {
+        "`read`": (lambda: cs.read(path), "polars", lambda: peer.read(path)),
+        "`read` from pandas": (
+            lambda: cs.read(frame),
+            "pandas",
+            lambda: frame.dropna().sort_values(["object_id", "band", "time"]),
+        ),
+        "`find_periods`": (lambda: cs.find_periods(curves), "nifty-ls", lambda: peer.periods(stars)),
+        "`extract`": (lambda: cs.extract(curves), "nifty-ls, light-curve", lambda: peer.features(stars)),
+        "`classify`": (
+            lambda: model.classify(curves),
+            "nifty-ls, light-curve, XGBoost",
+            lambda: booster.inplace_predict(peer.features(stars)),
+        ),
+    }
+    if len(curves) == 1:
+        jobs["`load`"] = (lambda: cs.load("variables"), "XGBoost", lambda: peer.loaded(peer_model))
+        jobs["`explain`"] = (
+            lambda: cs.explain(model, curves),
+            "nifty-ls, light-curve, XGBoost",
+            lambda: peer.contributions(booster, peer.features(stars)),
+        )
+    for job, (ours, tools, theirs) in jobs.items():
+        yield Timing(f"Python {job}, {name}", measure(ours, 9), tools, measure(theirs, 9))
+
+
+def walking(model, curves):
+    predictor = model.classifier.predictor
+    rows = np.tile(model.inputs.measure(curves.slice(0, 200)).values, (100, 1))
     booster = xgboost.Booster({"nthread": thread_count()}, model_file=bytearray(predictor.booster))
     for X in (rows, rows[:1]):
         ours = measure(lambda: predictor.margins(X))
         theirs = measure(lambda: booster.inplace_predict(single_precision(X), predict_type="margin"))
-        yield Timing(f"Walk {len(predictor.starts) - 1:,} trees for {len(X):,} rows", ours, "XGBoost", theirs)
-
-
-def each_call():
-    star, model = cs.read(STAR), cs.load("variables")
-    frame = star.to_frame().to_pandas()
-    calls = {
-        "read": lambda: cs.read(STAR),
-        "read` from `pandas": lambda: cs.read(frame),
-        "load": lambda: cs.load("variables"),
-        "find_periods": lambda: cs.find_periods(star),
-        "extract": lambda: cs.extract(star),
-        "classify": lambda: model.classify(star),
-        "explain": lambda: cs.explain(model, star),
-    }
-    for name, call in calls.items():
-        call()
-        yield Timing(f"Python `{name}`, one ZTF star", measure(call))
-
-
-def one_huge_curve():
-    small, huge = variable_stars(200).curves, variable_stars(1, seed=1, points=100_000).curves
-    both = cs.read(pl.concat([small.to_frame(), huge.to_frame()]))
-    for name in ("alerce", "variable"):
-        cs.extract(small.slice(0, 20), name)
-        alone = measure(lambda: cs.extract(small, name), 2)
-        cost = measure(lambda: cs.extract(both, name), 2)
-        note = f"{alone.seconds:.2g} s without it"
-        yield Timing(f"`{name}`, 200 simulated stars and one of {len(huge.time):,} points", cost, note=note)
+        yield Timing(f"Walk {len(predictor.starts) - 1:,} trees, {len(X):,} rows", ours, "XGBoost", theirs)
 
 
 def run():
     crts = cs.read(DATA / "crts" / "observations.parquet")
     crts = crts.take(np.sort(np.random.default_rng(0).permutation(len(crts))[:LARGE]))
     with tempfile.TemporaryDirectory() as name:
-        yield from start_up(Path(name))
-        yield from each_command(Path(name), crts)
-    yield from each_call()
-    yield from one_huge_curve()
-    yield from threads(crts)
+        folder = Path(name)
+        survey, model, peer_model = folder / "crts.parquet", folder / "model", folder / "peer.ubj"
+        write_table(crts.to_frame(), survey)
+        command("classify", "variables", STAR)
+        yield from learning(survey, model, peer_model)
+        yield from applying(folder, "one ZTF star", STAR, peer_model)
+        yield from applying(folder, SURVEY, survey, peer_model)
+        yield from calls("one ZTF star", STAR, peer_model)
+        write_table(crts.slice(0, 200).to_frame(), survey)
+        yield from calls("200 `crts` stars", survey, peer_model)
+        yield from walking(cs.load(model), crts)

@@ -1,14 +1,11 @@
 """Periods and the `variable` set beside nifty-ls and astropy's box search, over the same ranges."""
 
-import tempfile
-from pathlib import Path
-
 import nifty_ls
 import numpy as np
 from astropy.timeseries import BoxLeastSquares
 
 import curvesift as cs
-from benchmarks.harness import DATA, Cost, Timing, command, measure
+from benchmarks.harness import DATA, Timing, measure
 from curvesift.features.definition import FeatureSettings
 from curvesift.features.series import series_of
 from curvesift.io.arrays import from_arrays
@@ -48,7 +45,7 @@ def beside_nifty(name, curves):
         yield Timing(f"{job}, {name}", ours, "nifty-ls, periodogram alone", theirs, note)
 
 
-def beside_box_search(curves):
+def beside_box_search(name, curves):
     """Periods of 0.5 to 60 days, on the coarsest grid that keeps a two-hour eclipse at 5 days in step."""
 
     def boxes(index):
@@ -59,8 +56,7 @@ def beside_box_search(curves):
 
     ours = measure(lambda: cs.find_periods(curves))
     theirs = measure(lambda: list(parallel_map(boxes, range(len(curves)))))
-    name = f"`find_periods`, {len(curves)} ZTF detached binaries"
-    return Timing(name, ours, "astropy BoxLeastSquares, 0.5 to 60 days only", theirs)
+    return Timing(f"`find_periods`, {name}", ours, "astropy BoxLeastSquares, 0.5 to 60 days only", theirs)
 
 
 def space_curve(points=100_000):
@@ -68,19 +64,6 @@ def space_curve(points=100_000):
     mag = 10 + 0.1 * np.exp(-0.5 * ((time / 3.3 % 1 - 0.5) / 0.01) ** 2)
     mag += np.random.default_rng(0).normal(0, 0.001, points)
     return from_arrays(np.ones(points, int), time, np.full(points, "TESS"), mag, np.full(points, 0.001))
-
-
-def commands(curves) -> list[tuple[str, Cost]]:
-    with tempfile.TemporaryDirectory() as folder:
-        source, output = Path(folder, "curves.parquet"), Path(folder, "out.csv")
-        curves.to_frame().write_parquet(source)
-        return [
-            (
-                line,
-                measure(lambda line=line: command(*line.split(), source, "-o", output), repeats=2, budget=20),
-            )
-            for line in ("periods", "classify variables")
-        ]
 
 
 def run():
@@ -95,9 +78,15 @@ def run():
     yield from beside_nifty(
         "500 simulated 10-point curves", variable_stars(500, bands=["r"], points=10).curves
     )
+    yield from beside_nifty("a real TESS sector", cs.read(DATA / "formats" / "tess_kepler").as_magnitudes())
     yield from beside_nifty("a simulated 100,000-point TESS curve", space_curve())
+    yield beside_box_search("the same TESS curve", space_curve())
+    both = cs.read(
+        [
+            curves.to_frame()
+            for curves in (variable_stars(200).curves, variable_stars(1, seed=1, points=100_000).curves)
+        ]
+    )
+    yield from beside_nifty("200 simulated stars and one of about 100,000 points", both)
     detached = np.flatnonzero((cs.find_periods(eclipsing)["shape"] == "eclipses").to_numpy())
-    yield beside_box_search(eclipsing.take(detached[::8]))
-    for curves in (sample.slice(0, 1), sample):
-        for line, cost in commands(curves):
-            yield Timing(f"`curvesift {line}`, {len(curves)} `crts` stars", cost)
+    yield beside_box_search(f"{len(detached[::8])} ZTF detached binaries", eclipsing.take(detached[::8]))

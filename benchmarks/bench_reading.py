@@ -9,6 +9,7 @@ import numpy as np
 import polars as pl
 
 import curvesift as cs
+from benchmarks import peer
 from benchmarks.harness import DATA, Timing, command, measure
 
 STAR_FILES = 10_000
@@ -28,10 +29,14 @@ def _plasticc(folder):
     packed, plain = DATA / "plasticc/training_set.csv.gz", folder / "training_set.csv"
     plain.write_bytes(gzip.decompress(packed.read_bytes()))
     cs.read(plain)
-    for path, how in ((packed, "gzipped"), (plain, "plain")):
-        ours, bare = measure(lambda p=path: cs.read(p), 9), measure(lambda p=path: pl.read_csv(p), 9)
-        note = f"{ours.seconds / bare.seconds:.2f} times the bare parse"
-        yield Timing(f"Read and clean the PLAsTiCC CSV, {how}", ours, "polars.read_csv alone", bare, note)
+    for name, path, parse in (
+        ("the PLAsTiCC CSV, gzipped", packed, pl.read_csv),
+        ("the PLAsTiCC CSV, plain", plain, pl.read_csv),
+        ("`eros` Parquet", DATA / "eros/observations.parquet", pl.read_parquet),
+    ):
+        ours, bare, theirs = (measure(lambda: read(path), 9) for read in (cs.read, parse, peer.read))
+        note = f"the bare parser takes {bare.seconds / ours.seconds:.0%} of our time"
+        yield Timing(f"Read, clean and sort {name}", ours, "polars", theirs, note)
     converting = measure(lambda: command("convert", packed, "-o", folder / "curves.parquet"), 2)
     yield Timing("`convert` the PLAsTiCC CSV to Parquet", converting)
 
@@ -45,7 +50,10 @@ def _one_file_per_star(folder):
         for number in range(STAR_FILES):
             star = stars[number % len(stars)].drop([] if suffix == "csv" else "band")
             star.write_csv(home / f"star{number}.{suffix}", float_precision=5, **options)
-        yield Timing(f"Read {STAR_FILES:,} one-star files, {style}", measure(lambda h=home: cs.read(h), 2))
+        settings = {"separator": options.get("separator", ","), "has_header": not options}
+        theirs = measure(lambda: pl.scan_csv(home / "*", include_file_paths="id", **settings).collect(), 2)
+        ours = measure(lambda: cs.read(home), 2)
+        yield Timing(f"Read {STAR_FILES:,} one-star files, {style}", ours, "polars, parsing alone", theirs)
 
 
 def _long_curve(folder):

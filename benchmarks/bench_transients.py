@@ -8,9 +8,13 @@ import numpy as np
 import polars as pl
 
 import curvesift as cs
+from benchmarks.bench_alerce import bands_of
 from benchmarks.harness import Timing, command, measure
+from benchmarks.peer import statistics
 from benchmarks.transient_data import CURVES, METADATA, training_curves, training_tables
 from curvesift.features.bazin import FEWEST_POINTS, fit_bazin
+from curvesift.features.sets import over_chunks
+from curvesift.threads import thread_count
 
 QUANTILES = (0.25, 0.75, 0.95)
 MOMENTS = ("min", "max", "mean", "std", "skew")
@@ -74,12 +78,21 @@ def aggregates():
     yield Timing(job, ours, peer, measure(lambda: polars_aggregates(points, objects)))
 
 
+def peer_fits(algorithm, bands):
+    return light_curve.BazinFit(algorithm).many(bands, sorted=True, fill_value=np.nan, n_jobs=thread_count())
+
+
 def transient():
     curves = training_curves()
     cs.extract(curves.slice(0, 5), "transient")
     for count in (1, 100, len(curves)):
-        cost = measure(lambda count=count: cs.extract(curves.slice(0, count), "transient"))
-        yield Timing(f"transient, {count:,} objects", cost, note=f"{count / cost.seconds:,.0f} objects/s")
+        some = curves.slice(0, count)
+        cost, bands = measure(lambda: cs.extract(some, "transient")), bands_of(some, FEWEST_POINTS)
+        theirs = measure(lambda: (statistics(bands), peer_fits("lmsder", bands)))
+        note = f"{count / cost.seconds:,.0f} objects a second"
+        yield Timing(
+            f"`transient`, {count:,} objects", cost, "light-curve, statistics and Bazin", theirs, note
+        )
     with tempfile.TemporaryDirectory() as folder:
         line = ("features", CURVES, "--metadata", METADATA, "-o", Path(folder) / "features.parquet")
         cost = measure(lambda: command(*line))
@@ -91,16 +104,15 @@ def bazin(every=8):
     detected = np.diff(np.r_[0, np.cumsum(curves.detected)][curves.offsets]) > 0
     chosen = detected & (curves.counts.ravel() >= FEWEST_POINTS)
     curves = curves.keep_points(np.repeat(chosen, curves.counts.ravel()))
-    rows = [np.s_[curves.offsets[at] : curves.offsets[at + 1]] for at in np.flatnonzero(chosen)]
-    bands = [(curves.time[at], curves.value[at], curves.error[at]) for at in rows]
-    peer, results = light_curve.BazinFit("mcmc-ceres"), []
-    theirs = measure(lambda: results.append(peer.many(bands, sorted=True, n_jobs=1)))
-    ratio = fit_bazin(curves).reduced_chi2.ravel()[chosen] / results[0][:, -1]
-    note = f"χ² as good (1%) on {np.mean(ratio <= 1.01):.1%}, better on {np.mean(ratio < 0.99):.1%}"
-    ours = measure(lambda: fit_bazin(curves))
-    yield Timing(
-        f"Bazin fits, {len(bands):,} bands with a detection", ours, "light-curve mcmc-ceres", theirs, note
-    )
+    bands, chi2 = bands_of(curves, FEWEST_POINTS), fit_bazin(curves).reduced_chi2.ravel()[chosen]
+    ours = measure(lambda: over_chunks(lambda chunk: fit_bazin(chunk).fall, curves, 10_000, ""))
+    for algorithm in ("mcmc-ceres", "lmsder"):
+        results = []
+        theirs = measure(lambda: results.append(peer_fits(algorithm, bands)))
+        ratio = chi2 / results[0][:, -1]
+        note = f"χ² as good (1%) on {np.mean(ratio <= 1.01):.1%}, better on {np.mean(ratio < 0.99):.1%}"
+        job = f"Bazin fits, {len(bands):,} bands with a detection"
+        yield Timing(job, ours, f"light-curve {algorithm}", theirs, note)
 
 
 def run():

@@ -54,9 +54,9 @@ def measure(function, repeats=5, budget=3.0):
     return Cost(min(times), first.peak_mb)
 
 
-def command(*arguments, **environment):
-    """Run the command line in a new process and return what it printed."""
-    line = [sys.executable, "-m", "curvesift", *map(str, arguments)]
+def command(*arguments, module="curvesift", **environment):
+    """Run the command line, or the peer's, in a new process and return what it printed."""
+    line = [sys.executable, "-m", module, *map(str, arguments)]
     return subprocess.run(
         line, check=True, capture_output=True, text=True, env=os.environ | environment
     ).stdout
