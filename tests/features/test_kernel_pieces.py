@@ -10,7 +10,7 @@ from curvesift.features.sorting import median_deviation, quantile, sort_with_ord
 RANDOM = np.random.default_rng(0)
 
 
-@pytest.mark.parametrize("count", [0, 1, 2, 16, 17, 33, 500, 5000])
+@pytest.mark.parametrize("count", [0, 1, 2, 33, 64, 65, 500, 5000])
 @pytest.mark.parametrize(
     "draw",
     [

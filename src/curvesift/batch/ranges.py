@@ -13,6 +13,7 @@ import polars as pl
 import pyarrow.parquet as pq
 
 from curvesift.batch.store import Store
+from curvesift.io.writing import parquet_options
 
 # From the first id up to the second; None leaves that end open.
 Range = tuple[Any, Any]
@@ -48,12 +49,7 @@ def write_sorted(store: Store, name: str, frame: pl.DataFrame, chunk_rows: int) 
     ids, step = frame["object_id"], max(1, min(chunk_rows, 8 * len(frame)) // _SAMPLES_PER_CHUNK)
     with store.writing(name) as file:
         pq.write_table(
-            frame.to_arrow(),
-            file,
-            row_group_size=1 << 14,
-            compression="lz4",
-            use_dictionary=[column.name for column in frame if not column.dtype.is_float()],
-            write_statistics=["object_id"],
+            frame.to_arrow(), file, row_group_size=1 << 14, compression="lz4", **parquet_options(frame)
         )
     return {
         "name": name,

@@ -1,5 +1,6 @@
 """The `aggregates` set: the per-band statistics of the PLAsTiCC boosted-trees report."""
 
+import functools
 from collections.abc import Sequence
 
 import numpy as np
@@ -53,7 +54,8 @@ _OBJECT_FEATURES = [
 ]
 
 
-def _describe(bands: Sequence[str]) -> list[Feature]:
+@functools.lru_cache
+def _describe(bands: tuple[str, ...]) -> Sequence[Feature]:
     return [*per_band(_BAND_FEATURES, bands), *_OBJECT_FEATURES]
 
 

@@ -24,7 +24,8 @@ from curvesift.features.mexican_hat import MEXICAN_HAT_FEATURES
 _PUBLISHED_LAST = ("Pvar", "ExcessVar", "SF_ML_amplitude", "SF_ML_gamma", "IAR_phi", "LinearTrend")
 
 
-def describe(bands: Sequence[str]) -> list[Feature]:
+@functools.lru_cache
+def describe(bands: tuple[str, ...]) -> Sequence[Feature]:
     """The columns in their published order: 53 for each band and 8 for all together."""
     iqr, *statistics = *SIMPLE_FEATURES, *MEMORY_FEATURES
     place = {name: index for index, name in enumerate(_PUBLISHED_LAST)}

@@ -83,7 +83,7 @@ class FeatureSet:
 
     name: str
     brightness: Literal["magnitude", "flux"]
-    describe: Callable[[Sequence[str]], list[Feature]]
+    describe: Callable[[tuple[str, ...]], Sequence[Feature]]
     compute: Callable[[LightCurves, FeatureSettings], np.ndarray]
     fewest_points: int
     chunk_points: int

@@ -30,6 +30,7 @@ FEATURES = [
 
 # What a unit of E(B−V) does to the blue and red magnitudes, and to the slope between them.
 _BLUE_EXTINCTION, _RED_EXTINCTION, _DUST_SLOPE = 3.6, 2.6, 3.2
+_PROFILE_NAMES = [feature.name for feature in describe_profile()]
 _USUAL_WIDTH = 20.0
 # A model's flux below this share of its peak is mostly noise, and may be negative.
 _FAINTEST_LEVEL = 0.02
@@ -38,7 +39,7 @@ _FAINTEST_LEVEL = 0.02
 def peak_columns(profile: np.ndarray, known: dict[str, np.ndarray], stretch: np.ndarray) -> list[np.ndarray]:
     """The values of `FEATURES`, from `measure_profiles`, the set's columns so far, and 1 + z."""
     day, blue_flux, red_flux = profile[:, :LEADING].T
-    shape = dict(zip((feature.name for feature in describe_profile()), profile[:, LEADING:].T, strict=True))
+    shape = dict(zip(_PROFILE_NAMES, profile[:, LEADING:].T, strict=True))
     # Redshift narrows a band in the rest frame, which is all of the K-correction that is left.
     best = known["best_absolute_mag"] + 2.5 * np.log10(stretch)
     blue, red = best - 2.5 * np.log10(blue_flux), best - 2.5 * np.log10(red_flux)

@@ -75,14 +75,17 @@ def extract(
 
 def describe(chosen: FeatureSet, bands: Sequence[str], settings: FeatureSettings) -> list[Feature]:
     """The columns that `feature_values` gives."""
-    return [*chosen.describe(bands), *(Feature(name, "", f"Metadata column {name}") for name in settings.use)]
+    return [
+        *chosen.describe(tuple(bands)),
+        *(Feature(name, "", f"Metadata column {name}") for name in settings.use),
+    ]
 
 
 def known_features(names: Sequence[str]) -> list[Feature]:
     """A table's columns as features, with the unit and meaning that their set declares."""
     endings = {name[at + 1 :] for name in names for at, letter in enumerate(name) if letter == "_"}
     declared = [
-        {feature.name: feature for feature in feature_set(one).describe([*endings])} for one in SET_NAMES
+        {feature.name: feature for feature in feature_set(one).describe(tuple(endings))} for one in SET_NAMES
     ]
     # Sets share a few names, so the one that explains most of the table is believed.
     known = max(declared, key=lambda features: len(features.keys() & set(names)))
@@ -126,12 +129,14 @@ def over_chunks(
         for part in parallel_map(compute, curves.chunks(chunk_points)):
             parts.append(part)
             advance(len(part))
-    return np.concatenate(parts)
+    # By column, as a frame wants it.
+    return np.concatenate(parts, out=np.empty((len(curves), parts[0].shape[1]), order="F"))
 
 
 def as_table(ids: pl.Series, columns: Sequence[Feature], values: np.ndarray) -> pl.DataFrame:
     """`object_id`, then the columns of `values` under their features' names."""
-    series = [pl.Series(column.name, row) for column, row in zip(columns, values.T.copy(), strict=True)]
+    whole, count = pl.Series(values.ravel(order="F")), len(values)
+    series = [whole.slice(at * count, count).alias(column.name) for at, column in enumerate(columns)]
     return pl.DataFrame([ids.alias("object_id"), *series])
 
 

@@ -4,7 +4,7 @@ import numpy as np
 
 from curvesift.compiled import kernel
 
-_FULLEST_BIN = 16
+_FEW, _FULLEST_BIN = 64, 24
 # Keys are held within this while they are dealt, so that no difference overflows.
 _FARTHEST = 1e307
 _STRETCH = 64
@@ -19,9 +19,12 @@ def sort_with_order(values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """
     count = len(values)
     keys, order = np.empty(count), np.empty(count, np.int64)
+    if count <= _FEW:
+        _place_by_rank(values, keys, order)
+        return keys, order
     for i in range(count):
         keys[i], order[i] = values[i], i
-    crowded, waiting = np.empty((count // _FULLEST_BIN + 1, 2), np.int64), int(count > _FULLEST_BIN)
+    crowded, waiting = np.empty((count // _FULLEST_BIN + 1, 2), np.int64), 1
     crowded[0, 0], crowded[0, 1] = 0, count
     while waiting:
         waiting -= 1
@@ -39,6 +42,19 @@ def sort_with_order(values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
             slot -= np.uint64(1)
         keys[slot], order[slot] = key, row
     return keys, order
+
+
+@kernel
+def _place_by_rank(values: np.ndarray, keys: np.ndarray, order: np.ndarray) -> None:
+    """Counting smaller values takes no branches, so it is the quickest way to sort a few."""
+    # A NaN would leave a slot unfilled, and the index in it must still be a safe one.
+    keys.fill(np.nan)
+    order.fill(0)
+    for i in range(len(values)):
+        rank, key = 0, values[i]
+        for j in range(len(values)):
+            rank += (values[j] < key) | ((values[j] == key) & (j < i))
+        keys[rank], order[rank] = key, i
 
 
 @kernel(inline=True)

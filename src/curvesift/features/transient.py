@@ -1,5 +1,6 @@
 """The `transient` set: shape, colour and luminosity of an event, and signs that it is no event at all."""
 
+import functools
 from collections.abc import Sequence
 
 import numpy as np
@@ -108,12 +109,14 @@ def fitted_shape(curve: LightCurves, times: np.ndarray) -> np.ndarray:
     return np.where(fluxes.counts[0, :, None] > 0, surface[0] * events.scale[0], np.nan)
 
 
-def _model_features(prefix: str) -> list[Feature]:
+@functools.cache
+def _model_features(prefix: str) -> Sequence[Feature]:
     features = [*peaks.FEATURES, *describe_profile()]
     return [Feature(f"{prefix}_{f.name}", f.unit, f"{f.meaning} ({_MODELS[prefix]})") for f in features]
 
 
-def _describe(bands: Sequence[str]) -> list[Feature]:
+@functools.lru_cache
+def _describe(bands: tuple[str, ...]) -> Sequence[Feature]:
     return [
         *_HOST_FEATURES,
         *significance.DETECTION_FEATURES,
@@ -168,10 +171,8 @@ def _compute(curves: LightCurves, settings: FeatureSettings) -> np.ndarray:
         columns |= _named(_model_features(prefix), np.column_stack([*derived, profile[:, LEADING:]]))
 
     bands = np.dstack([by_band, fits.band_excess, *_bazin_columns(curves, stretch)])
-    columns |= _named(
-        per_band(_BAND_FEATURES, curves.bands), bands.reshape(len(curves), bands.shape[1] * bands.shape[2])
-    )
-    return np.column_stack([columns[feature.name] for feature in _describe(curves.bands)])
+    band_free = np.array([columns[feature.name] for feature in _describe(())]).T
+    return np.hstack([band_free, bands.reshape(len(curves), bands.shape[1] * bands.shape[2])])
 
 
 def _channel_colours(curves: LightCurves, stretch: np.ndarray) -> np.ndarray:

@@ -1,5 +1,6 @@
 """The `variable` set: the physical period, the shape of the cycle, what it leaves, and robust statistics."""
 
+import functools
 import math
 from collections.abc import Sequence
 from itertools import pairwise
@@ -66,7 +67,8 @@ _BAND_FEATURES = (
 )
 
 
-def describe(bands: Sequence[str]) -> list[Feature]:
+@functools.lru_cache
+def describe(bands: tuple[str, ...]) -> Sequence[Feature]:
     """The band-free columns; then each band's; then those of each band and the next."""
     pairs = list(pairwise(bands))
     return [

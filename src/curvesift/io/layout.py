@@ -85,9 +85,9 @@ def layout_of(head: bytes) -> Layout:
     if not lines:
         raise InputError("it is empty: check that it was saved or downloaded whole")
     sample = rows[-_SAMPLE_ROWS:] or [max(lines)]
-    separators = [mark for mark in "\t;|," if any(mark in lines[number] for number in sample)]
+    separators = [mark for mark in "\t;|, " if any(mark in lines[number] for number in sample)]
     best = max(
-        (_reading(lines, rows, sample, separator) for separator in [*separators, " "]),
+        (_reading(lines, rows, sample, separator) for separator in separators or [" "]),
         key=lambda r: (r.width > 1, r.known, r.agreeing - (len(sample) / 2 if r.separator == " " else 0)),
     )
     if best.header is None:

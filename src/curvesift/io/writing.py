@@ -66,8 +66,16 @@ def write_frames(frames: Iterable[pl.DataFrame], file: pa.NativeFile, suffix: st
             if not position:
                 import pyarrow.parquet as pq
 
-                writer = stack.enter_context(pq.ParquetWriter(file, table.schema, compression="zstd"))
+                writer = stack.enter_context(
+                    pq.ParquetWriter(file, table.schema, compression="zstd", **parquet_options(frame))
+                )
             writer.write_table(table)
+
+
+def parquet_options(frame: pl.DataFrame) -> dict[str, list[str]]:
+    """Looking for repeats among floats would take half of the time of writing them, and save nothing."""
+    coded = [column.name for column in frame if not column.dtype.is_float()]
+    return {"use_dictionary": coded, "write_statistics": [name for name in coded if name == "object_id"]}
 
 
 def spreadsheet_safe(frame: pl.DataFrame) -> pl.DataFrame:

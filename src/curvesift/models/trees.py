@@ -1,7 +1,9 @@
 """Boosted trees once they are fitted. They predict without XGBoost, which takes a second to import."""
 
+import functools
 from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -70,10 +72,17 @@ class BoostedTrees:
         """
         import xgboost
 
-        with openmp_threads():
-            booster = xgboost.Booster(model_file=bytearray(self.booster))
-            matrix = xgboost.DMatrix(single_precision(row[None]))
-            return booster.predict(matrix, pred_contribs=True)[0].astype(np.float64)
+        matrix = xgboost.DMatrix(single_precision(row[None]), nthread=1)
+        return _loaded(self.booster).predict(matrix, pred_contribs=True)[0].astype(np.float64)
+
+
+@functools.lru_cache(1)
+@openmp_threads()
+def _loaded(booster: bytes) -> Any:
+    """Loading takes longer than explaining a row, and one model usually explains many."""
+    import xgboost
+
+    return xgboost.Booster({"nthread": 1}, model_file=bytearray(booster))
 
 
 def single_precision(X: np.ndarray) -> np.ndarray:
