@@ -8,7 +8,6 @@ import curvesift as cs
 from benchmarks.harness import DATA, Timing, measure
 from curvesift.features.definition import FeatureSettings
 from curvesift.features.series import series_of
-from curvesift.io.arrays import from_arrays
 from curvesift.simulate import variable_stars
 from curvesift.threads import parallel_map
 
@@ -63,7 +62,7 @@ def space_curve(points=100_000):
     time = 59000 + np.arange(points) / 720
     mag = 10 + 0.1 * np.exp(-0.5 * ((time / 3.3 % 1 - 0.5) / 0.01) ** 2)
     mag += np.random.default_rng(0).normal(0, 0.001, points)
-    return from_arrays(np.ones(points, int), time, np.full(points, "TESS"), mag, np.full(points, 0.001))
+    return cs.read({"time": time, "mag": mag}, columns={"band": "TESS", "mag_err": "0.001"})
 
 
 def run():

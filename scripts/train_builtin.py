@@ -21,7 +21,6 @@ from curvesift.features.definition import FeatureSettings
 from curvesift.features.period_search import Solution, search
 from curvesift.features.series import series_of
 from curvesift.features.variable import describe
-from curvesift.io.arrays import from_arrays
 from curvesift.io.matching import match
 from curvesift.models.builtin import BUILT_IN
 from curvesift.models.fitting import Examples, Recipe, fit_classifier
@@ -157,7 +156,9 @@ def training_examples() -> Examples:
     classes, parents, curves = zip(*training_curves(np.random.default_rng(0)), strict=True)
     ids = np.repeat(np.arange(len(curves)), [len(curve.time) for curve in curves])
     time, mag, error = map(np.concatenate, zip(*curves, strict=True))
-    built = from_arrays(ids, 60_000 + time, np.full(len(ids), "V"), 15 + mag, error)
+    built = cs.read(
+        {"id": ids, "time": 60_000 + time, "mag": 15 + mag, "mag_err": error}, columns={"band": "V"}
+    )
     codes = np.array([CLASSES.index(name) for name in classes])
     parent_codes = np.unique(parents, return_inverse=True)[1]
     examples = Examples(INPUTS.measure(built), codes, parent_codes, CLASSES, INPUTS.columns)

@@ -1,4 +1,4 @@
-"""The two changes that are made to numba's internals. `tests/test_compiled.py` checks both."""
+"""The two changes that are made to numba's internals. `pyproject.toml` limits its versions for them."""
 
 from typing import Any
 

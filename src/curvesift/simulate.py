@@ -7,9 +7,9 @@ import numpy as np
 import polars as pl
 
 from curvesift.bands import wavelength
-from curvesift.brightness import DEFAULT_ZERO_POINT, Photometry, flux_of
+from curvesift.brightness import DEFAULT_ZERO_POINT, flux_of
 from curvesift.curves import LightCurves
-from curvesift.io.arrays import from_arrays
+from curvesift.io.reading import read
 
 Random = np.random.Generator
 Shape = Callable[[np.ndarray, Random], np.ndarray]
@@ -98,7 +98,7 @@ def variable_stars(
     truth = pl.DataFrame(
         {"object_id": _ids(seed, count), "label": labels, "period": pl.Series(periods, dtype=pl.Float64)}
     )
-    return Survey(from_arrays(*_columns(truth, parts)), truth)
+    return Survey(read(_table(truth, parts, "mag")), truth)
 
 
 # Absolute magnitude, rise and fall times (days), first temperature (K), and cooling time (days).
@@ -135,18 +135,10 @@ def transients(
         error = np.hypot(8 * random.lognormal(0, 0.3, len(time)), 0.02 * flux)
         parts.append((time, band, flux + error * random.normal(size=len(time)), error))
     truth = pl.DataFrame({"object_id": _ids(seed, count), "label": labels})
-    ids, time, band, flux, error = _columns(truth, parts)
-    curves = from_arrays(
-        ids,
-        time,
-        band,
-        flux,
-        error,
-        detected=np.abs(flux) > 5 * error,
-        photometry=Photometry("flux", DEFAULT_ZERO_POINT, difference=True),
-        metadata={"object_id": truth["object_id"], "redshift": redshift, "mwebv": np.zeros(count)},
-    )
-    return Survey(curves, truth)
+    table = _table(truth, parts, "flux")
+    table["detected"] = np.abs(table["flux"]) > 5 * table["flux_err"]
+    hosts = {"object_id": truth["object_id"], "redshift": redshift, "mwebv": np.zeros(count)}
+    return Survey(read(table, metadata=hosts, zero_point=DEFAULT_ZERO_POINT), truth)
 
 
 def _visits(
@@ -168,6 +160,7 @@ def _ids(seed: int, count: int) -> np.ndarray:
     return seed * 10_000_000 + np.arange(1, count + 1)
 
 
-def _columns(truth: pl.DataFrame, parts: Sequence[tuple[np.ndarray, ...]]) -> list[np.ndarray]:
+def _table(truth: pl.DataFrame, parts: Sequence[tuple[np.ndarray, ...]], kind: str) -> dict[str, np.ndarray]:
     ids = np.repeat(truth["object_id"].to_numpy(), [len(part[0]) for part in parts])
-    return [ids, *map(np.concatenate, zip(*parts, strict=True))]
+    columns = [ids, *map(np.concatenate, zip(*parts, strict=True))]
+    return dict(zip(("object_id", "time", "band", kind, f"{kind}_err"), columns, strict=True))

@@ -10,8 +10,8 @@ import curvesift as cs
 from curvesift.features import alerce, mexican_hat, normality, statistics, structure
 from curvesift.features.alerce_period import JOINT_PERIOD_FEATURES
 from curvesift.features.definition import per_band
-from curvesift.io.arrays import from_arrays
 from curvesift.simulate import variable_stars
+from tests.arrays import from_arrays
 from tests.features import slow_alerce as slow
 
 EXACT = (

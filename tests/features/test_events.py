@@ -2,7 +2,7 @@ import numpy as np
 
 from curvesift.brightness import Photometry
 from curvesift.features.events import find_events
-from curvesift.io.arrays import from_arrays
+from tests.arrays import from_arrays
 
 
 def test_a_bright_but_noisy_point_is_not_the_event():

@@ -8,8 +8,8 @@ from polars.testing import assert_frame_equal
 
 import curvesift as cs
 from curvesift.features.periods import periodogram
-from curvesift.io.arrays import from_arrays
 from curvesift.simulate import variable_stars
+from tests.arrays import from_arrays
 
 
 def nights(count=250, days=1000, seed=0):

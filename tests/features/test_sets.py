@@ -7,8 +7,8 @@ from polars.testing import assert_frame_equal
 
 import curvesift as cs
 from curvesift.features.sets import SET_NAMES, default_set, feature_set, known_features
-from curvesift.io.arrays import from_arrays
 from curvesift.simulate import transients, variable_stars
+from tests.arrays import from_arrays
 
 
 def short_curves(name, points):

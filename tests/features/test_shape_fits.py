@@ -9,7 +9,7 @@ from curvesift.features.bazin import fit_bazin
 from curvesift.features.events import find_events
 from curvesift.features.joint_fit import PRIORS, fit_events
 from curvesift.features.shape_model import LOG_FALL, LOG_RISE, MEAN, WITH_DROP, WORK, linearise, padded_points
-from curvesift.io.arrays import from_arrays
+from tests.arrays import from_arrays
 
 
 def bazin(time, amplitude, t0, rise, fall, baseline):

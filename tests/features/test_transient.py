@@ -9,8 +9,8 @@ import curvesift as cs
 from curvesift.brightness import Photometry
 from curvesift.features.cosmology import distance_modulus
 from curvesift.features.transient import FEATURE_SET, fitted_shape
-from curvesift.io.arrays import from_arrays
 from curvesift.simulate import transients
+from tests.arrays import from_arrays
 
 FLUX = Photometry("flux", 27.5, difference=True)
 

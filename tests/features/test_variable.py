@@ -4,8 +4,8 @@ from polars.testing import assert_frame_equal
 
 import curvesift as cs
 from curvesift.features.variable import describe
-from curvesift.io.arrays import from_arrays
 from curvesift.simulate import variable_stars
+from tests.arrays import from_arrays
 
 TIME = 59000 + np.sort(np.random.default_rng(0).uniform(0, 900, 600))
 

@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import curvesift as cs
-from curvesift.io.arrays import from_arrays
+from tests.arrays import from_arrays
 
 ROWS = st.lists(
     st.tuples(
