@@ -1,6 +1,8 @@
 """Run every `bench_*` module, or those named, and print the results as Markdown tables."""
 
 import argparse
+import logging
+import os
 import sys
 from importlib import import_module
 from pathlib import Path
@@ -36,6 +38,9 @@ def main():
     if not DATA.is_dir():
         sys.exit("The benchmarks need the public data sets in ../shared/data.")
     set_threads(options.threads)
+    # Warnings about dropped rows, and the log of light-curve's solver, would bury the results.
+    logging.getLogger("curvesift").setLevel(logging.ERROR)
+    os.environ["GLOG_minloglevel"] = "3"  # noqa: SIM112
 
     rows = []
     for name in options.only or names:

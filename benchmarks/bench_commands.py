@@ -1,6 +1,8 @@
 """Every command and public call on one star and on a survey, beside the script of `peer.py`."""
 
+import cProfile
 import json
+import pstats
 import tempfile
 from functools import partial
 from pathlib import Path
@@ -12,11 +14,12 @@ import xgboost
 import curvesift as cs
 from benchmarks import peer
 from benchmarks.bench_periods_accuracy import agreement
-from benchmarks.harness import DATA, Timing, command, measure
+from benchmarks.harness import DATA, Figure, Timing, command, measure
 from curvesift.io.matching import match
 from curvesift.io.writing import write_table
 from curvesift.models.trees import single_precision
 from curvesift.threads import thread_count
+from curvesift.wording import count_of
 
 STAR, LABELS = DATA / "formats" / "irsa_ztf" / "18aaaawyw-zg1.csv", DATA / "crts" / "labels.csv"
 LARGE = 2000
@@ -40,6 +43,17 @@ def learning(survey, model, peer_model):
     ours = measure(lambda: command("train", survey, "--labels", LABELS, "--model", "boosted", "-o", model), 1)
     theirs = measure(lambda: peer_command("train", survey, peer_model, LABELS), 1)
     yield Timing(f"`train --model boosted`, {SURVEY}", ours, WITH_TREES, theirs)
+
+
+def share_of_xgboost(curves):
+    """Once features are measured, boosting is XGBoost's own time."""
+    table, profile = cs.extract(curves), cProfile.Profile()
+    profile.runcall(cs.train, table, LABELS, model="boosted")
+    profiled = pstats.Stats(profile)
+    inside = sum(
+        row[3] for (path, _, name), row in profiled.stats.items() if "xgboost" in path and name == "train"
+    )
+    return Figure("XGBoost's share of training `boosted` on a table of features", inside / profiled.total_tt)
 
 
 def period_scores(ours, theirs):
@@ -103,7 +117,9 @@ def walking(model, curves):
     for X in (rows, rows[:1]):
         ours = measure(lambda: predictor.margins(X))
         theirs = measure(lambda: booster.inplace_predict(single_precision(X), predict_type="margin"))
-        yield Timing(f"Walk {len(predictor.starts) - 1:,} trees, {len(X):,} rows", ours, "XGBoost", theirs)
+        yield Timing(
+            f"Walk {len(predictor.starts) - 1:,} trees, {count_of(len(X), 'row')}", ours, "XGBoost", theirs
+        )
 
 
 def run():
@@ -121,3 +137,4 @@ def run():
         write_table(crts.slice(0, 200).to_frame(), survey)
         yield from calls("200 `crts` stars", survey, peer_model)
         yield from walking(cs.load(model), crts)
+    yield share_of_xgboost(crts)

@@ -1,7 +1,6 @@
 """Reading and cleaning, beside the bare parser, and the costs of many files and of one long curve."""
 
 import gzip
-import logging
 import tempfile
 from pathlib import Path
 
@@ -16,13 +15,11 @@ STAR_FILES = 10_000
 
 
 def run():
-    logging.getLogger("curvesift").setLevel(logging.ERROR)
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         yield from _plasticc(folder)
         yield from _one_file_per_star(folder)
         yield from _long_curve(folder)
-    logging.getLogger("curvesift").setLevel(logging.NOTSET)
 
 
 def _plasticc(folder):
@@ -37,8 +34,9 @@ def _plasticc(folder):
         ours, bare, theirs = (measure(lambda: read(path), 9) for read in (cs.read, parse, peer.read))
         note = f"the bare parser takes {bare.seconds / ours.seconds:.0%} of our time"
         yield Timing(f"Read, clean and sort {name}", ours, "polars", theirs, note)
-    converting = measure(lambda: command("convert", packed, "-o", folder / "curves.parquet"), 2)
-    yield Timing("`convert` the PLAsTiCC CSV to Parquet", converting)
+    ours = measure(lambda: command("convert", plain, "-o", folder / "curves.parquet"))
+    theirs = measure(lambda: command("convert", plain, folder / "peer.parquet", module="benchmarks.peer"))
+    yield Timing("`convert` the PLAsTiCC CSV to Parquet", ours, "polars", theirs)
 
 
 def _one_file_per_star(folder):

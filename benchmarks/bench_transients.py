@@ -15,6 +15,7 @@ from benchmarks.transient_data import CURVES, METADATA, training_curves, trainin
 from curvesift.features.bazin import FEWEST_POINTS, fit_bazin
 from curvesift.features.sets import over_chunks
 from curvesift.threads import thread_count
+from curvesift.wording import count_of
 
 QUANTILES = (0.25, 0.75, 0.95)
 MOMENTS = ("min", "max", "mean", "std", "skew")
@@ -72,7 +73,7 @@ def aggregates():
     curves, (points, objects) = training_curves(), training_tables()
     cs.extract(curves.slice(0, 5), "aggregates")
     ours = measure(lambda: cs.extract(curves, "aggregates"))
-    job, frames = f"aggregates, {len(curves):,} objects", (points.to_pandas(), objects.to_pandas())
+    job, frames = f"`aggregates`, {len(curves):,} objects", (points.to_pandas(), objects.to_pandas())
     yield Timing(job, ours, "pandas, as in the report", measure(lambda: pandas_aggregates(*frames)))
     peer = "polars group-by"
     yield Timing(job, ours, peer, measure(lambda: polars_aggregates(points, objects)))
@@ -91,12 +92,16 @@ def transient():
         theirs = measure(lambda: (statistics(bands), peer_fits("lmsder", bands)))
         note = f"{count / cost.seconds:,.0f} objects a second"
         yield Timing(
-            f"`transient`, {count:,} objects", cost, "light-curve, statistics and Bazin", theirs, note
+            f"`transient`, {count_of(count, 'object')}",
+            cost,
+            "light-curve, statistics and Bazin",
+            theirs,
+            note,
         )
     with tempfile.TemporaryDirectory() as folder:
         line = ("features", CURVES, "--metadata", METADATA, "-o", Path(folder) / "features.parquet")
         cost = measure(lambda: command(*line))
-    yield Timing("curvesift features, transient", cost, note=f"{len(curves) / cost.seconds:,.0f} objects/s")
+    yield Timing("`features`, PLAsTiCC", cost, note=f"{len(curves) / cost.seconds:,.0f} objects a second")
 
 
 def bazin(every=8):

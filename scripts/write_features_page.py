@@ -25,7 +25,7 @@ def page():
             f"Works in {chosen.brightness}. A class needs {chosen.fewest_points} or more points.\n",
             "| Column | Unit | Meaning |\n|---|---|---|",
         ]
-        for feature in chosen.describe(["B"]):
+        for feature in chosen.describe(("B",)):
             meaning = feature.meaning.removesuffix(" (B band)").replace("|", "\\|")
             lines.append(f"| `{feature.name}` | {feature.unit} | {meaning} |")
         lines.append("")

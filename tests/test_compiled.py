@@ -1,6 +1,8 @@
 import subprocess
 import sys
 
+import numpy as np
+
 from curvesift import compiled
 from curvesift.features.sets import SET_NAMES
 
@@ -37,3 +39,12 @@ def test_the_cache_key_follows_a_helper_in_another_file(tmp_path, monkeypatch):
         (tmp_path / "helper.py").write_text(version)
         keys.add(compiled.source_key.__wrapped__(tmp_path / "top.py"))
     assert len(keys) == 2
+
+
+def test_a_kernel_runs_where_nothing_can_be_cached(monkeypatch, caplog):
+    def refuse(function):
+        raise RuntimeError("no locator available")
+
+    monkeypatch.setattr(compiled, "QuickCache", refuse)
+    assert compiled.kernel(compiled.aligned.py_func)(3, np.float64).shape == (3,)
+    assert "NUMBA_CACHE_DIR" in caplog.text

@@ -34,10 +34,12 @@ __all__ = list(_HOMES)
 
 
 def __getattr__(name: str) -> Any:
+    if name == "simulate":
+        return import_module("curvesift.simulate")
     if name not in _HOMES:
         raise AttributeError(f"module 'curvesift' has no attribute {name!r}")
     return getattr(import_module(f"curvesift.{_HOMES[name]}"), name)
 
 
 def __dir__() -> list[str]:
-    return [*__all__, "__version__"]
+    return [*__all__, "__version__", "simulate"]

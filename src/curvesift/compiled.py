@@ -2,6 +2,7 @@
 
 import functools
 import hashlib
+import logging
 import os
 import re
 import threading
@@ -53,9 +54,19 @@ def kernel(function: Callable[..., Any] | None = None, *, reorder: bool = False,
         numba.config.CACHE_DIR = str(folder)
         try:
             compiled._cache = QuickCache(function)
+        except RuntimeError:
+            _say_uncached()
         finally:
             numba.config.CACHE_DIR = previous
     return compiled
+
+
+@functools.cache
+def _say_uncached() -> None:
+    logging.getLogger(__name__).warning(
+        f"{_CACHE_ROOT.parent} cannot be written, so every run compiles anew: set NUMBA_CACHE_DIR to a folder"
+        " that can."
+    )
 
 
 @functools.cache

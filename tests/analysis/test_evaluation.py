@@ -101,7 +101,7 @@ def test_bad_choices_name_their_cause(labels, options, message):
 def test_a_class_that_no_fold_can_learn_is_named(caplog):
     table, labels = noise(21)
     cs.evaluate(table, labels.with_columns(label=pl.Series([*"ab" * 10, "rare"])), model="centroid")
-    assert "Every object of rare is in one fold" in caplog.text
+    assert "in one fold: 'rare'" in caplog.text
 
 
 def test_what_pandas_users_have_is_taken(tmp_path):
@@ -109,9 +109,10 @@ def test_what_pandas_users_have_is_taken(tmp_path):
     expected = cs.evaluate(table, labels, model="centroid").summary()
     frame = table.drop("object_id").to_pandas()
     frame.to_csv(tmp_path / "indexed.csv")
-    series = labels["label"].to_pandas()
+    series = labels["label"].to_pandas().rename_axis("object_id")
     assert cs.evaluate(tmp_path / "indexed.csv", series, model="centroid").summary()[
         "centroid"
     ] == pytest.approx(expected["centroid"])
-    with pytest.raises(cs.InputError, match="no id column"):
-        cs.evaluate(frame, series)
+    assert cs.evaluate(frame, series, model="centroid").summary()["centroid"] == pytest.approx(
+        expected["centroid"]
+    )

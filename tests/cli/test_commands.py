@@ -68,7 +68,7 @@ def test_classify_prints_without_an_output(folder, command, stars):
         ("convert stars.csv --band R -o kept.csv", "--band R=r"),
         ("periods stars.csv --min-period 2 --max-period 1 -o kept.csv", "not a range"),
         ("train stars.csv --labels labels.csv --model forest -o kept.csv", "not saved"),
-        ("train stars.csv --labels labels.csv --class-weight EW=x -o kept.csv", "15=2"),
+        ("train stars.csv --labels labels.csv --class-weight EW=x -o model", "15=2"),
         ("train stars.csv -o kept.csv", "--labels"),
         ("convert stars.csv --threads 0 -o kept.csv", "1 or more"),
     ],

@@ -29,6 +29,8 @@ def test_cleaning_matches_the_obvious_version_and_counts_every_row(rows):
     for star, time, band, mag, error in rows:
         if math.isfinite(time) and 0 < mag < 50 and 0 < error < 9:
             best[star, band, time] = min(best.get((star, band, time), (math.inf,)), (error, mag))
+    # A table with no usable row at all is refused.
+    rows = [*rows, (9, 1.0, "g", 15.0, 0.1)]
     curves = from_arrays(*map(list, zip(*rows, strict=True)))
     expected = [(star, time, band, mag, error) for (star, band, time), (error, mag) in sorted(best.items())]
     assert curves.to_frame().rows() == expected

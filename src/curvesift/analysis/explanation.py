@@ -131,9 +131,17 @@ class ObjectExplanation(Displayed):
 
     @property
     def doubt(self) -> str:
-        """A sentence if the features rest on a period that may be wrong; otherwise empty."""
+        """A sentence if the class is ruled out by one feature, or rests on a period that may be wrong."""
+        if not self.probabilities:
+            return ""
+        winner, reasons = next(iter(self.probabilities)), {one.feature.name: one for one in self.reasons}
+        for name, limits in self.model.limits.items():
+            least, most = limits[self.model.classes.index(winner)]
+            if reasons[name].value < least or reasons[name].value > most:
+                value, meaning = reasons[name].quantity, reasons[name].feature.meaning
+                return f"{name} = {value} is impossible for {spoken(winner)}. {meaning}."
         fold = self.portrait.fold if self.model.inputs.feature_set == "variable" and self.portrait else None
-        if not self.probabilities or fold is None or fold.convincing:
+        if fold is None or fold.convincing:
             return ""
         return f"Its best period, {fold.period:.6g} days, is not secure: doubt any reason that rests on it."
 

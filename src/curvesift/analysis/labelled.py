@@ -14,14 +14,14 @@ from curvesift.errors import InputError
 from curvesift.features.definition import FeatureSettings
 from curvesift.features.sets import default_set
 from curvesift.io.joining import match_stars
-from curvesift.io.labels import read_labels
+from curvesift.io.labels import paired_by_row, read_labels
 from curvesift.io.matching import match
 from curvesift.io.reading import read_input
 from curvesift.models.fitting import Examples
 from curvesift.models.inputs import Inputs
 from curvesift.models.measured import USABLE
 from curvesift.models.sources import Source, ids_of, rows_of
-from curvesift.wording import count_of
+from curvesift.wording import count_of, listed
 
 log = logging.getLogger(__name__)
 
@@ -50,6 +50,7 @@ class Labelled:
 
 def labelled(source: Any, labels: Any, features: str | None, settings: FeatureSettings) -> Labelled:
     """Measure the objects that have a label, counting those on either side that find no match."""
+    source, labels = paired_by_row(source, labels)
     source, table = with_labels(read_input(source), read_labels(labels))
     classes, codes = _encoded(table["label"].to_list())
     if isinstance(source, LightCurves):
@@ -69,8 +70,8 @@ def labelled(source: Any, labels: Any, features: str | None, settings: FeatureSe
     folds = _given_folds(table["fold"]) if "fold" in table.columns else stratified_folds(codes, _FOLDS)
     if lone := [name for code, name in enumerate(classes) if np.ptp(folds[codes == code]) == 0]:
         log.warning(
-            f"Every object of {', '.join(lone)} is in one fold, so cross-validation can never get one right:"
-            " that lowers macro_f1 and mean_recall, and swamps log_loss. Merge or leave out such classes."
+            f"Too rare to cross-validate, with every member in one fold: {listed(lone)}. That lowers macro_f1"
+            " and mean_recall, and swamps log_loss. Merge or leave out such classes."
         )
     return Labelled(source, inputs, examples, folds, examples)
 
@@ -86,8 +87,9 @@ def with_labels(source: Source, labels: pl.DataFrame) -> tuple[Source, pl.DataFr
             f"no label matches an object: the labels have ids like {str(labels['object_id'][0])!r},"
             f" and the objects like {str(ids[0])!r}"
         )
-    if spare := len(labels) - len(found):
-        log.warning(f"{spare:,} of {len(labels):,} labels match no object.")
+    if len(spare := np.setdiff1d(np.arange(len(labels)), rows)):
+        example = str(wanted[int(spare[0])])
+        log.warning(f"{len(spare):,} of {len(labels):,} labels match no object, such as that of {example!r}.")
     if unlabelled := len(ids) - len(found):
         log.warning(f"{unlabelled:,} of {len(ids):,} objects have no label and are left out.")
     # A fixed order makes the folds and the fit the same however the rows were arranged.

@@ -10,6 +10,10 @@ import polars as pl
 
 from curvesift.curves import LightCurves
 from curvesift.features.definition import FeatureSettings
+from curvesift.io.choices import Choices
+from curvesift.io.columns import is_converted
+from curvesift.io.loading import holds_photometry
+from curvesift.io.sheets import Sheet
 from curvesift.io.writing import curves_table
 
 if TYPE_CHECKING:
@@ -29,6 +33,10 @@ class Job:
         """With any default that depends on the input chosen, once for all chunks."""
         return self
 
+    def wrote(self, sheet: Sheet) -> bool:
+        """Whether a table among the input is an earlier result of this job, and so may be replaced."""
+        return not holds_photometry(sheet, Choices())
+
     def table(self, source: Any, statuses: Counter[str]) -> pl.DataFrame:
         raise NotImplementedError
 
@@ -47,6 +55,9 @@ class Job:
 @dataclass(frozen=True)
 class Convert(Job):
     description = "Converting"
+
+    def wrote(self, sheet: Sheet) -> bool:
+        return is_converted(sheet.table.column_names)
 
     def table(self, source: LightCurves, statuses: Counter[str]) -> pl.DataFrame:
         return curves_table(source)
@@ -87,6 +98,9 @@ class Classify(Job):
     model: "Model"
     kaggle: bool = False
     report: bool = False
+
+    def wrote(self, sheet: Sheet) -> bool:
+        return not {"anomaly", "class_99"}.isdisjoint(sheet.table.column_names)
 
     def table(self, source: LightCurves | pl.DataFrame, statuses: Counter[str]) -> pl.DataFrame:
         from curvesift.models.kaggle import submission

@@ -17,8 +17,8 @@ from curvesift.batch.messages import summed, withheld
 from curvesift.curves import LightCurves
 from curvesift.errors import InputError
 from curvesift.io.choices import Choices
-from curvesift.io.loading import Setbacks
-from curvesift.io.locations import File, absolute, files_of, is_url
+from curvesift.io.loading import Setbacks, glance_at
+from curvesift.io.locations import File, absolute, check_apart, files_at, files_of, is_url
 from curvesift.io.reading import read_files
 from curvesift.io.writing import is_folder, write_table
 from curvesift.limits import DEFAULT_MEMORY
@@ -68,8 +68,9 @@ def run(
     """
     budget, setbacks = Budget.of(memory), Setbacks()
     to_folder = output is not None and is_folder(output)
-    files = _apart_from(files_of(inputs), output)
+    files = _apart_from(files_of(inputs), output, job)
     beside = files_of([metadata]) if metadata else []
+    check_apart(output, [file.path for file in beside])
     if len(beside) > 1:
         raise InputError(f"{metadata}: it names {len(beside):,} files: give the metadata as one table")
     fits = fits_at_once([*files, *beside], budget)
@@ -127,16 +128,16 @@ def _at_once(
     return Outcome(len(source), *table.shape, statuses, list(setbacks.unreadable.values()), summary, table)
 
 
-def _apart_from(files: list[File], output: str | None) -> list[File]:
-    """An earlier result that lies in the input's folder is not input."""
+def _apart_from(files: list[File], output: str | None, job: Job) -> list[File]:
+    """An earlier result that lies in the input's folder is not input. Any other file is not replaced."""
     if output is None:
         return files
-    result = absolute(output)
-    others = [
-        file
-        for file in files
-        if not f"{absolute(file.path)}/".startswith(f"{result}/part-") and absolute(file.path) != result
-    ]
+    parts = f"{absolute(output)}/part-"
+    others = [file for file in files if not absolute(file.path).startswith(parts)]
+    if same := files_at(output, [file.path for file in others]):
+        others = [file for file in others if file.path not in same]
+        if not others or ((sheet := glance_at(output)) and not job.wrote(sheet)):
+            check_apart(output, same)
     if not others:
         raise InputError(f"{output}: it is the input too: write somewhere else")
     return others

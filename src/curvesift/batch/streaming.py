@@ -15,7 +15,7 @@ from curvesift.batch.messages import summed
 from curvesift.batch.output import Output
 from curvesift.batch.ranges import objects_in, ranges_of
 from curvesift.batch.runners import Runner, Task
-from curvesift.io.loading import Setbacks, holds_photometry, sheets_of
+from curvesift.io.loading import Setbacks, glance_at, holds_photometry
 from curvesift.io.locations import File
 from curvesift.io.metadata import check_matched
 from curvesift.io.outlines import common_form, say_dropped, say_outlines
@@ -24,8 +24,6 @@ from curvesift.io.reading import nothing_read
 from curvesift.progress import displayed_by, track
 
 log = logging.getLogger(__name__)
-
-_GLANCE_BYTES = 1 << 20
 
 
 def stream(
@@ -51,8 +49,7 @@ def stream(
 
 def _holds_photometry(intake: Intake) -> bool:
     paths = dict.fromkeys(path for block in intake.blocks for path in block.paths)
-    firsts = (next(sheets_of([path], Setbacks(), _GLANCE_BYTES), None) for path in paths)
-    return any(sheet and holds_photometry(sheet, intake.choices) for sheet in firsts)
+    return any(sheet and holds_photometry(sheet, intake.choices) for sheet in map(glance_at, paths))
 
 
 def _curves(

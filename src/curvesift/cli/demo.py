@@ -6,9 +6,12 @@ from typing import Annotated
 
 from cyclopts import Parameter
 
+from curvesift.errors import InputError
+
 log = logging.getLogger(__name__)
 
 _TRAINING_STARS, _UNSEEN_STARS = 350, 210
+_TABLES = ("training.csv", "labels.csv", "unseen.csv", "classes.csv")
 
 
 def demo(*, output: Annotated[Path, Parameter(alias="-o")] = Path("curvesift-demo")) -> None:
@@ -25,16 +28,19 @@ def demo(*, output: Annotated[Path, Parameter(alias="-o")] = Path("curvesift-dem
     from curvesift.report.writing import write_report
     from curvesift.simulate import variable_stars
 
+    taken = [name for name in _TABLES if (output / name).exists()]
+    if taken and not (output / "demo.curvesift").exists():
+        raise InputError(f"{output}: the demo would replace its {taken[0]}: name another folder")
     known, unseen = variable_stars(_TRAINING_STARS, seed=1), variable_stars(_UNSEEN_STARS, seed=2)
-    write_curves(known.curves, output / "training.csv")
-    write_table(known.labels, output / "labels.csv")
-    write_curves(unseen.curves, output / "unseen.csv")
     log.info(
         f"Simulated {_TRAINING_STARS} labelled stars and {_UNSEEN_STARS} more. The first run compiles, once."
     )
 
     model = train(known.curves, known.labels, model="distance")
     model.save(output / "demo.curvesift")
+    write_curves(known.curves, output / "training.csv")
+    write_table(known.labels, output / "labels.csv")
+    write_curves(unseen.curves, output / "unseen.csv")
     classes = model.classify(unseen.curves)
     write_table(classes, output / "classes.csv")
     right = int((classes["class"] == unseen.labels["label"]).sum())

@@ -71,8 +71,10 @@ def ztf(
         IRSA, or a mirror of it.
     """
     from curvesift.io.fetching import fetch_ztf, read_positions
+    from curvesift.io.locations import check_apart
 
     if positions is not None and ra is None and dec is None:
+        check_apart(str(output), [positions])
         wanted = read_positions(positions)
     elif positions is None and ra is not None and dec is not None:
         wanted = [(f"J{ra:09.5f}{dec:+09.5f}", ra, dec)]

@@ -18,6 +18,7 @@ from curvesift.cli.options import (
     Reading,
     Repeated,
     class_numbers,
+    split_commas,
 )
 from curvesift.cli.pages import ReportFolder, page_writer
 from curvesift.errors import InputError
@@ -104,9 +105,11 @@ def train(
     """
     from curvesift.analysis.training import final_model
     from curvesift.io.atomic import atomic_path
+    from curvesift.models.archive import check_replaceable
 
     if model == "forest":
         raise InputError("a forest is only for comparison and is not saved: use it with evaluate")
+    check_replaceable(output)
     # Claim the place first, so that a path that cannot be written fails before the work.
     with atomic_path(output) as temporary:
         evaluation = _evaluated(inputs, (model,), learning, reading, extracting)
@@ -135,7 +138,7 @@ def evaluate(
         centroid, distance, boosted, forest or auto (the default). Repeatable.
     """
     write_page = page_writer(output, "evaluate")
-    evaluation = _evaluated(inputs, model, learning, reading, extracting)
+    evaluation = _evaluated(inputs, tuple(split_commas(model)), learning, reading, extracting)
     if as_json:
         print(json.dumps(evaluation.summary(), indent=2))
     else:

@@ -60,10 +60,12 @@ def _with_common_options(
 def run(arguments: list[str]) -> int:
     """Run a command line and return its exit status: 2 for bad input."""
     try:
-        return app.meta(arguments) or 0
+        return app.meta([*arguments[1:], "--help"] if arguments[:1] == ["help"] else arguments) or 0
     except MissingArgumentError as error:
         name = error.argument.name if error.argument else "an argument"
-        say(f"error: {name} is missing, or has no value: see --help")
+        needs_model = name in ("MODEL", "INPUT") and not {"classify", "explain"}.isdisjoint(arguments)
+        mend = "give a model and then the input, as in: variables star.csv" if needs_model else "see --help"
+        say(f"error: {'MODEL or INPUT' if needs_model else name} is missing, or has no value: {mend}")
         return 2
     except (InputError, CycloptsError) as error:
         say(f"error: {' '.join(str(error).split())}")

@@ -131,3 +131,8 @@ class Extracting:
 
 Labels = Annotated[Path, Parameter(help="A table of ids and classes.")]
 LabelColumn = Annotated[str | None, Parameter(help="The column of classes, if not label, class or target.")]
+
+
+def split_commas(values: tuple[str, ...]) -> list[str]:
+    """The values of an option that is repeated, or given once with commas."""
+    return [part.strip() for value in values for part in value.split(",") if part.strip()]

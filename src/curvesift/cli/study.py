@@ -17,6 +17,7 @@ from curvesift.cli.options import (
     Reading,
     Repeated,
     class_numbers,
+    split_commas,
 )
 from curvesift.cli.pages import ReportFolder, page_writer
 from curvesift.wording import some_of
@@ -88,11 +89,11 @@ class Studying:
         shares = class_numbers(self.share, "--share", "RR=494")
         return {
             "labels": read_labels(self.labels, self.label_column),
-            "classes": _split(self.classes),
+            "classes": split_commas(self.classes),
             "against_rest": self.against_rest,
-            "candidates": _split(self.candidates),
-            "drop_bands": _split(self.drop_band),
-            "metrics": _split(self.metric) or PAPER_METRICS,
+            "candidates": split_commas(self.candidates),
+            "drop_bands": split_commas(self.drop_band),
+            "metrics": split_commas(self.metric) or PAPER_METRICS,
             "balance": not self.keep_unbalanced,
             "drop_outliers": not self.keep_outliers,
             "max_correlation": self.max_correlation,
@@ -171,7 +172,3 @@ def print_study(result: "Study") -> None:
         ("metric", *leader["confidence_f1"]),
         [(name, *one["confidence_f1"].values()) for name, one in metrics.items()],
     )
-
-
-def _split(values: tuple[str, ...]) -> list[str]:
-    return [part.strip() for value in values for part in value.split(",") if part.strip()]

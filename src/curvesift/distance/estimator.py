@@ -112,12 +112,14 @@ def _naming_text_columns(X: Any) -> Iterator[None]:
     """scikit-learn names the cell that is no number, but not its column."""
     try:
         yield
-    except ValueError as error:
+    except (ValueError, TypeError) as error:
         for name in getattr(X, "columns", ()):
             try:
-                np.asarray(X[name], dtype=np.float64)
+                np.asarray(X[name], dtype=object).astype(np.float64)
             except (ValueError, TypeError):
-                raise InputError(f"column {name!r} holds text: drop it, or encode it as numbers") from error
+                raise InputError(
+                    f"column {name!r} is not numbers: drop it, or encode it as numbers"
+                ) from error
         raise
 
 

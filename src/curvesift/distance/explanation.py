@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from curvesift.errors import InputError
+from curvesift.wording import percent
 
 
 @dataclass(frozen=True)
@@ -43,6 +44,12 @@ class Explanation:
     runner_up: ClassAccount
     names: tuple[str, ...] = ()
     labels: tuple[object, ...] = ()
+
+    def __repr__(self) -> str:
+        winner, runner_up = self.labels or (self.winner.index, self.runner_up.index)
+        names = self.names or [f"x{column}" for column in range(len(self.values))]
+        reasons = ", ".join(f"{names[at]} {self.evidence[at]:+.2f}" for at in self.deciding(3))
+        return f"<Explanation: {winner} ({percent(self.winner.probability)}) over {runner_up}, by {reasons}>"
 
     @property
     def evidence(self) -> np.ndarray:

@@ -12,7 +12,7 @@ from curvesift.errors import InputError
 @contextmanager
 def atomic_path(path: str | os.PathLike[str]) -> Iterator[Path]:
     """Give a temporary path beside `path`, which takes its place if the block ends without an error."""
-    final = Path(path).resolve()
+    final = Path(path).expanduser().resolve()
     if final.is_dir():
         raise InputError(f"{path}: it is a folder: name a file to write")
     temporary = final.with_name(f".{uuid.uuid4().hex[:12]}.{final.name}")

@@ -81,6 +81,11 @@ def named(names: Sequence[str], name: str) -> str | None:
     return find(names, f"{key(name)} column{key(name)} {key(name.rpartition('.')[2])}")
 
 
+def is_converted(names: Sequence[str]) -> bool:
+    """Whether these are the columns of a table that `write_curves` wrote."""
+    return {"wavelength", "time_frame"} <= set(names)
+
+
 def checked_choices(columns: Mapping[str, str] | None) -> dict[str, str]:
     """The user's choice of column for each role, under the roles' own names."""
     roles = {**ROLES, **METADATA}

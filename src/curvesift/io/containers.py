@@ -35,6 +35,10 @@ def members(data: bytes, kind: str) -> Iterator[tuple[str, bytes]]:
             names = [member.filename for member in zipped.infolist() if not member.is_dir()]
             if "[Content_Types].xml" in names:
                 raise InputError("it is a spreadsheet: save it as CSV")
+            if "model.json" in names:
+                raise InputError(
+                    "it is a model, not a table: only classify and explain take one, before INPUT"
+                )
             yield from ((name, zipped.read(name)) for name in names if is_data(name))
     else:
         with tarfile.open(fileobj=io.BytesIO(data)) as archive:

@@ -25,4 +25,7 @@ def arrow_of(frame: Any) -> pa.Table:
     if not hasattr(frame, "__arrow_c_stream__") or len(getattr(frame, "shape", (0, 0))) == 1:
         raise InputError(f"a {type(frame).__name__} is no table: give a path, or a polars or pandas frame")
     with decoding():
+        # Arrow would leave out a named pandas index of consecutive numbers.
+        if (name := getattr(getattr(frame, "index", None), "name", None)) is not None:
+            frame = frame.reset_index(drop=name in frame.columns)
         return pa.table(frame)

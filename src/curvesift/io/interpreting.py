@@ -18,7 +18,7 @@ from curvesift.io import headerless
 from curvesift.io.cells import MISSING, encoded, is_text, numbers, series, truths, typed
 from curvesift.io.choices import Choices
 from curvesift.io.cleaning import reject_bad_values
-from curvesift.io.columns import MEANING, METADATA, ROLES, find, key, named, unit
+from curvesift.io.columns import MEANING, METADATA, ROLES, find, is_converted, key, named, unit
 from curvesift.io.formats import PLAIN, format_of
 from curvesift.io.ids import check_exact
 from curvesift.io.locations import file_stem
@@ -49,7 +49,7 @@ class _Reader:
             table = flattened(sheet.table, choices.columns.values())
         if not sheet.headed:
             table = headerless.with_names(table, sheet.files, choices.columns)
-        self.is_ours = {"wavelength", "time_frame"} <= set(table.column_names)
+        self.is_ours = is_converted(table.column_names)
         self.format = PLAIN if self.is_ours else format_of(table.column_names)
         self.table = self.format.adapt(table) if self.format.adapt else table
         self.names = self.table.column_names
@@ -77,7 +77,8 @@ class _Reader:
     def points(self) -> Points:
         time_name = self.column("time")
         if time_name is None:
-            raise self.lacking("time column", "time")
+            lack = self.lacking("time column", "time")
+            raise InputError(f"{lack}; or, for a table of features, give each row its own object_id")
         kind, value_name = self.brightness_column()
         time = as_mjd(self.table[time_name], time_name, self.format.time_origin)
         value = self.values(value_name)

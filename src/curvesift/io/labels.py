@@ -12,15 +12,15 @@ from curvesift.errors import InputError
 from curvesift.io.cells import MISSING, arrow_table, encoded, texts, typed
 from curvesift.io.columns import LABELS, find, key, named
 from curvesift.io.matching import gather
-from curvesift.io.objects import once_each, split_ids
+from curvesift.io.objects import ID_NAMES, once_each, split_ids
 from curvesift.io.sheets import naming
 from curvesift.io.tables import open_sheet
 from curvesift.wording import count_of, listed
 
 log = logging.getLogger(__name__)
 
-# "none", "-" and "?" may be what a class is called.
-_NO_LABEL = MISSING - {"none", "-", "?"}
+# "none" may be what a class is called, and so may "-" beside "+".
+_NO_LABEL = MISSING - {"none"}
 
 
 def read_labels(source: Any, column: str | None = None) -> pl.DataFrame:
@@ -38,7 +38,15 @@ def read_labels(source: Any, column: str | None = None) -> pl.DataFrame:
     polars.DataFrame
         `object_id`, `label` as text, and `fold` if the table has it. Rows with no label are left out.
     """
-    if getattr(source, "ndim", None) == 1 and hasattr(source, "items"):
+    if _is_pandas_series(source):
+        index = source.index
+        # Numbers that a frame gave its rows would match some object's id by accident.
+        numbered = source.name is not None or getattr(index, "start", None) == 0
+        if index.name is None and index.dtype.kind in "iu" and numbered:
+            raise InputError(
+                "the labels' index may be row numbers and not ids: give a table of ids and labels or,"
+                " if it holds the ids, labels.rename_axis('object_id')"
+            )
         source = source.rename("label").rename_axis("object_id").reset_index()
     if isinstance(source, Mapping):
         source = arrow_table({"object_id": list(map(str, source)), "label": list(source.values())})
@@ -47,7 +55,8 @@ def read_labels(source: Any, column: str | None = None) -> pl.DataFrame:
         ids, table = split_ids(sheet.table, {})
         name = _label_column(table.column_names, column)
         codes, classes = encoded(table[name])
-        rows = np.flatnonzero(np.array([(c or "").lower() not in _NO_LABEL for c in classes], bool)[codes])
+        blank = _NO_LABEL - {"-"} if "+" in classes.to_list() else _NO_LABEL
+        rows = np.flatnonzero(np.array([(c or "").lower() not in blank for c in classes], bool)[codes])
         if not len(rows):
             raise InputError(f"column {name!r} holds no labels: name the column of classes")
         if len(rows) < len(ids):
@@ -57,6 +66,23 @@ def read_labels(source: Any, column: str | None = None) -> pl.DataFrame:
         if fold := find(table.column_names, "fold"):
             columns["fold"] = typed(table[fold])
         return pl.DataFrame(once_each({name: gather(values, rows) for name, values in columns.items()}))
+
+
+def paired_by_row(source: Any, labels: Any) -> tuple[Any, Any]:
+    """A pandas frame and a series with its very index, as both keyed by id. Anything else as it is."""
+    if not (
+        _is_pandas_series(labels)
+        and hasattr(source, "columns")
+        and labels.index.equals(getattr(source, "index", None))
+    ):
+        return source, labels
+    if name := find([name for name in source.columns if isinstance(name, str)], ID_NAMES):
+        return source, labels.set_axis(source[name]).rename_axis("object_id")
+    return source.rename_axis("object_id"), labels.rename_axis("object_id")
+
+
+def _is_pandas_series(value: Any) -> bool:
+    return getattr(value, "ndim", None) == 1 and hasattr(value, "items")
 
 
 def _check_spellings(classes: list[str]) -> None:

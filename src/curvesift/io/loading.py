@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from curvesift.errors import InputError
 from curvesift.io.cells import encoded
 from curvesift.io.choices import Choices
-from curvesift.io.columns import ROLES, key
+from curvesift.io.columns import KNOWN, ROLES, key
 from curvesift.io.formats import PLAIN, format_of
 from curvesift.io.interpreting import points_of
 from curvesift.io.objects import ID_NAMES
@@ -22,6 +22,7 @@ from curvesift.io.tables import Opener, SmallText, parsed_together
 # Small files of one shape are handled together, up to this many bytes: the work per sheet is far
 # more than the work per row.
 _RUN_BYTES = 1 << 23
+_GLANCE_BYTES = 1 << 20
 
 
 @dataclass
@@ -114,13 +115,21 @@ def holds_photometry(sheet: Sheet, choices: Choices) -> bool:
     """False for features, labels and metadata: a row per id, and no times with brightnesses."""
     names = sheet.table.column_names
     keys = set(map(key, names))
-    has = {role for role in ("time", "band", "mag", "flux") if keys & set(ROLES[role].split())}
-    has |= {"time", "mag", "flux"} & set(choices.columns)
-    nested = any(field.type.num_fields for field in sheet.table.schema)
-    if nested or format_of(names) is not PLAIN or ("time" in has and has & {"mag", "flux"}):
+    has = {role for role, spellings in ROLES.items() if keys & set(spellings.split())} | set(choices.columns)
+    if any(field.type.num_fields for field in sheet.table.schema) or format_of(names) is not PLAIN:
+        return True
+    # Earthquakes too have a time and a magnitude: but no band or error, and other columns beside them.
+    only_those = len(keys - KNOWN) < 2 or has & {"band", "mag_err", "flux_err"} or "time" in choices.columns
+    if "time" in has and has & {"mag", "flux"} and only_those:
         return True
     id_keys = [key(choices.columns.get("object_id", "id")), *ID_NAMES.split()]
     position = next((p for k in id_keys for p, name in enumerate(names) if key(name) == k), None)
     if position is None:
-        return not sheet.headed or bool(has)
-    return 2 * len(encoded(sheet.table.column(position))[1]) < len(sheet.table)
+        return not sheet.headed or bool(has & {"time", "band", "mag", "flux"})
+    ids = len(encoded(sheet.table.column(position))[1])
+    return ids < len(sheet.table) if "time" in has and has & {"mag", "flux"} else 2 * ids < len(sheet.table)
+
+
+def glance_at(path: str) -> Sheet | None:
+    """The first rows of a file; None if it cannot be read."""
+    return next(sheets_of([path], Setbacks(), _GLANCE_BYTES), None)

@@ -43,7 +43,22 @@ def is_url(path: str) -> bool:
 
 
 def absolute(path: str) -> str:
-    return path.rstrip("/") if is_url(path) else Path(path).absolute().as_posix()
+    return path.rstrip("/") if is_url(path) else Path(path).expanduser().absolute().as_posix()
+
+
+def files_at(output: str, paths: Iterable[str]) -> list[str]:
+    """Those of the paths that writing to `output` would replace, under any spelling or link."""
+    if is_url(output):
+        return [path for path in paths if absolute(path) == absolute(output)]
+    target = Path(absolute(output))
+    local = (path for path in paths if not is_url(path) and target.is_file())
+    return [path for path in local if Path(absolute(path)).exists() and target.samefile(absolute(path))]
+
+
+def check_apart(output: str | None, paths: Iterable[str]) -> None:
+    """Refuse to write over a file that is read."""
+    if output is not None and files_at(output, paths):
+        raise InputError(f"{output}: it is the input too: write somewhere else")
 
 
 def filesystem_of(path: str) -> tuple[fs.FileSystem, str]:
@@ -68,7 +83,7 @@ def compression_of(path: str) -> str | None:
 def open_file(path: str) -> pa.NativeFile:
     """The bytes as they are stored, with random access."""
     if not is_url(path):
-        return pa.OSFile(path)
+        return pa.OSFile(os.path.expanduser(path))  # noqa: PTH111 (thousands of calls)
     system, inner = filesystem_of(path)
     return system.open_input_file(inner)
 
@@ -104,7 +119,7 @@ def snana_half(path: str, half: str) -> str:
 def files_of(inputs: Iterable[str | os.PathLike[str]]) -> list[File]:
     """Every data file that these files, folders and globs name, once each."""
     found: dict[str, File] = {}
-    for given in map(str, inputs):
+    for given in map(os.path.expanduser, inputs):
         with naming(given), decoding():
             files = sorted(_expanded(given), key=lambda file: file.path)
             if not files:

@@ -8,6 +8,7 @@ import typing
 import zipfile
 import zlib
 from collections.abc import Mapping
+from pathlib import Path
 from typing import Any, TypeVar
 
 import numpy as np
@@ -23,8 +24,24 @@ _MOST_BYTES = 2**31
 Root = TypeVar("Root")
 
 
+def check_replaceable(path: str | os.PathLike[str]) -> None:
+    """Refuse to write a model over any other kind of file: its name has no suffix to tell a slip by."""
+    old = Path(path).expanduser()
+    if old.is_file() and old.stat().st_size and not _is_model(old):
+        raise InputError(f"{path}: it exists and is no model, so it is not replaced: write somewhere else")
+
+
+def _is_model(path: Path) -> bool:
+    try:
+        with zipfile.ZipFile(path) as archive:
+            return _MANIFEST in archive.namelist()
+    except zipfile.BadZipFile:
+        return path.suffix == ".curvesift"
+
+
 def save(root: Any, path: str | os.PathLike[str]) -> None:
     """Write a tree of dataclasses. The same model always gives the same bytes."""
+    check_replaceable(path)
     members: dict[str, bytes] = {}
 
     def encoded(value: Any, name: str) -> Any:
@@ -65,7 +82,7 @@ def save(root: Any, path: str | os.PathLike[str]) -> None:
 def load(root: type[Root], path: str | os.PathLike[str]) -> Root:
     """Read what `save` wrote. Only dataclasses that `root`'s annotations lead to are built."""
     try:
-        with zipfile.ZipFile(path) as archive:
+        with zipfile.ZipFile(Path(path).expanduser()) as archive:
             if sum(member.file_size for member in archive.infolist()) > _MOST_BYTES:
                 raise InputError(f"{path}: it unpacks to over 2 GB, the limit for a model: check the file")
             manifest = json.loads(archive.read(_MANIFEST))

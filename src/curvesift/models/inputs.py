@@ -14,6 +14,7 @@ from curvesift.curves import LightCurves
 from curvesift.errors import InputError
 from curvesift.features.definition import Feature, FeatureSet, FeatureSettings
 from curvesift.features.sets import describe, feature_set, feature_values, known_features, prepared
+from curvesift.io.cells import parsed_numbers
 from curvesift.models.measured import NO_FEATURES, OTHER_BANDS, TOO_FEW_POINTS, USABLE, Measured
 from curvesift.models.sources import Source
 from curvesift.wording import count_of, some_of
@@ -75,6 +76,9 @@ class Inputs:
     @classmethod
     def of_table(cls, table: pl.DataFrame, use: Sequence[str]) -> Self:
         numeric = [column.name for column in table if column.dtype.is_numeric() or column.dtype == pl.Boolean]
+        for column in table:
+            if column.dtype == pl.String and not _NOT_FEATURES.fullmatch(column.name):
+                _check_not_mostly_numbers(column)
         if absent := [name for name in use if name not in numeric]:
             raise InputError(f"the table has no column of numbers called {absent[0]!r}: check --use")
         names = [name for name in numeric if name in use or not _NOT_FEATURES.fullmatch(name)]
@@ -188,6 +192,16 @@ def _numbers(column: pl.Series) -> np.ndarray:
             f"the feature {column.name!r} holds text: it must be numbers, or empty where unknown"
         )
     return column.cast(pl.Float64).to_numpy()
+
+
+def _check_not_mostly_numbers(column: pl.Series) -> None:
+    """One stray cell makes a column text, which must not quietly cost the model a feature."""
+    values, strange = parsed_numbers(column.to_arrow())
+    if strange is not None and 2 * np.isfinite(values).sum() > len(column) - column.null_count():
+        raise InputError(
+            f"column {column.name!r} holds {strange[:40]!r} among its numbers: correct or empty that cell,"
+            " or remove the column"
+        )
 
 
 def _calibrated(photometry: Photometry) -> bool:

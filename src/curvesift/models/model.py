@@ -124,4 +124,6 @@ class Model(Displayed):
 
 def load(path: str | os.PathLike[str]) -> Model:
     """Open a model file, or with "variables" the built-in model of variable stars."""
+    if not isinstance(path, str | os.PathLike):
+        raise InputError(f"a {type(path).__name__} is no model: give one from curvesift.train, or its file")
     return archive.load(Model, model_path(path))

@@ -64,7 +64,7 @@ def write_report(result: Any, path: str | os.PathLike[str]) -> Path:
 
 def report_path(path: str | os.PathLike[str], command: str) -> Path:
     """Where a command's report goes. Call it before long work, to refuse a wrong place early."""
-    target, allowed = Path(path), (".html", *(_PICTURES if command == "explain" else ()))
+    target, allowed = Path(path).expanduser(), (".html", *(_PICTURES if command == "explain" else ()))
     suffix = "" if target.is_dir() else target.suffix.lower()
     if suffix not in allowed:
         if target.is_file() or suffix in (*_PICTURES, ".csv", ".parquet", ".json", ".jpg", ".txt"):
