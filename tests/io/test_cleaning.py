@@ -1,4 +1,5 @@
 import math
+from unittest import mock
 
 import numpy as np
 import polars as pl
@@ -23,15 +24,15 @@ ROWS = st.lists(
 
 
 @settings(max_examples=150, derandomize=True, deadline=None)
-@given(ROWS)
-def test_cleaning_matches_the_obvious_version_and_counts_every_row(rows):
-    best = {}
+@given(ROWS, st.sampled_from([1, 4, 1000]))
+def test_cleaning_matches_the_obvious_version_and_counts_every_row(rows, rows_at_once):
+    # A table with no usable row at all is refused.
+    rows, best = [*rows, (9, 1.0, "g", 15.0, 0.1)], {}
     for star, time, band, mag, error in rows:
         if math.isfinite(time) and 0 < mag < 50 and 0 < error < 9:
             best[star, band, time] = min(best.get((star, band, time), (math.inf,)), (error, mag))
-    # A table with no usable row at all is refused.
-    rows = [*rows, (9, 1.0, "g", 15.0, 0.1)]
-    curves = from_arrays(*map(list, zip(*rows, strict=True)))
+    with mock.patch("curvesift.io.ordering._ROWS_AT_ONCE", rows_at_once):
+        curves = from_arrays(*map(list, zip(*rows, strict=True)))
     expected = [(star, time, band, mag, error) for (star, band, time), (error, mag) in sorted(best.items())]
     assert curves.to_frame().rows() == expected
     assert curves.ids.to_list() == sorted({row[0] for row in rows})
