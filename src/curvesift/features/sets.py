@@ -130,7 +130,7 @@ def over_chunks(
             parts.append(part)
             advance(len(part))
     # By column, as a frame wants it.
-    return np.concatenate(parts, out=np.empty((len(curves), parts[0].shape[1]), order="F"))
+    return np.concatenate(parts, out=np.empty((sum(map(len, parts)), parts[0].shape[1]), order="F"))
 
 
 def as_table(ids: pl.Series, columns: Sequence[Feature], values: np.ndarray) -> pl.DataFrame:
