@@ -25,11 +25,13 @@ def threads():
     jobs = {"alerce": crts.slice(0, 2000), "variable": crts.slice(0, 800), "transient": training_curves()}
     for name, curves in jobs.items():
         cs.extract(curves.slice(0, 20), name)
-        costs = []
-        for count in (1, 2):
+        # In turns, so that a slow spell of the machine falls on both.
+        costs = {1: [], 2: []}
+        for count in (1, 2) * 5:
             cs.set_threads(count)
-            costs.append(measure(lambda: cs.extract(curves, name), 3, budget=8))
-        yield Timing(f"`{name}` on two threads, {len(curves):,} objects", costs[1], "one thread", costs[0])
+            costs[count].append(measure(lambda: cs.extract(curves, name), 1))
+        one, two = (min(some, key=lambda cost: cost.seconds) for some in costs.values())
+        yield Timing(f"`{name}` on two threads, {len(curves):,} objects", two, "one thread", one)
     cs.set_threads(before)
 
 
