@@ -238,3 +238,25 @@ def test_reading_a_plain_table_imports_no_heavy_library(stars, tmp_path):
         [sys.executable, "-c", script, *paths], capture_output=True, text=True, check=True
     )
     assert not {"astropy", "pandas", "fastavro", "sklearn"} & set(loaded.stdout.split())
+
+
+@pytest.mark.parametrize(
+    "columns",
+    [
+        {
+            "id": ["a", "b", None],
+            "time": ["1", "2", "3"],
+            "band": ["g", "r", "g"],
+            "mag": ["15", ">17", "16"],
+        },
+        {"id": ["a", "b"], "time": ["[1,2]", "[3]"], "band": ["[g,r]", "[g]"], "mag": ["[15,16]", "[17]"]},
+    ],
+    ids=["limits", "lists"],
+)
+def test_text_means_the_same_when_parquet_or_pandas_codes_it(tmp_path, columns):
+    frame = pl.DataFrame(columns)
+    frame.write_parquet(tmp_path / "a.parquet", row_group_size=1)
+    expected = cs.read(frame)
+    for source in (tmp_path / "a.parquet", frame.to_pandas().astype("category")):
+        found = cs.read(source)
+        assert (found.to_frame().rows(), found.dropped) == (expected.to_frame().rows(), expected.dropped)

@@ -28,8 +28,8 @@ def demo(*, output: Annotated[Path, Parameter(alias="-o")] = Path("curvesift-dem
     from curvesift.report.writing import write_report
     from curvesift.simulate import variable_stars
 
-    taken = [name for name in _TABLES if (output / name).exists()]
-    if taken and not (output / "demo.curvesift").exists():
+    taken = [name for name in _TABLES if (output.expanduser() / name).exists()]
+    if taken and not (output.expanduser() / "demo.curvesift").exists():
         raise InputError(f"{output}: the demo would replace its {taken[0]}: name another folder")
     known, unseen = variable_stars(_TRAINING_STARS, seed=1), variable_stars(_UNSEEN_STARS, seed=2)
     log.info(

@@ -67,6 +67,9 @@ def series(column: Column) -> pl.Series:
 
 
 def is_text(kind: pa.DataType) -> bool:
+    """Plain, or coded as Parquet and pandas' categories store it."""
+    if pa.types.is_dictionary(kind):
+        return kind.value_type in (pa.string(), pa.large_string())
     return kind in (pa.string(), pa.large_string(), pa.string_view())
 
 

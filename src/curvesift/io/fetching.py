@@ -63,6 +63,7 @@ def fetch_plasticc(folder: Path, server: str, test: bool) -> list[Path]:
 
     A file that is in the folder already, and whole, is not fetched again.
     """
+    folder = folder.expanduser()
     record, listing = f"{server.rstrip('/')}/api/records/{PLASTICC_RECORD}", folder / ".record.json"
     if not listing.exists():
         with _session() as session:
