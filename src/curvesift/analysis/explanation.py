@@ -135,9 +135,8 @@ class ObjectExplanation(Displayed):
         if not self.probabilities:
             return ""
         winner, reasons = next(iter(self.probabilities)), {one.feature.name: one for one in self.reasons}
-        for name, limits in self.model.limits.items():
-            least, most = limits[self.model.classes.index(winner)]
-            if reasons[name].value < least or reasons[name].value > most:
+        for name in self.model.limits:
+            if self.model.rules_out(name, reasons[name].value, self.model.classes.index(winner)):
                 value, meaning = reasons[name].quantity, reasons[name].feature.meaning
                 return f"{name} = {value} is impossible for {spoken(winner)}. {meaning}."
         fold = self.portrait.fold if self.model.inputs.feature_set == "variable" and self.portrait else None

@@ -134,11 +134,9 @@ def _apart_from(files: list[File], output: str | None, job: Job) -> list[File]:
         return files
     parts = f"{absolute(output)}/part-"
     others = [file for file in files if not absolute(file.path).startswith(parts)]
-    if same := files_at(output, [file.path for file in others]):
-        others = [file for file in others if file.path not in same]
-        if not others or ((sheet := glance_at(output)) and not job.wrote(sheet)):
-            check_apart(output, same)
-    if not others:
+    same = files_at(output, [file.path for file in others])
+    others = [file for file in others if file.path not in same]
+    if not others or (same and (sheet := glance_at(output)) and not job.wrote(sheet)):
         raise InputError(f"{output}: it is the input too: write somewhere else")
     return others
 

@@ -1,7 +1,7 @@
 """What each survey's columns mean. A format that is only names and flags is one entry of `FORMATS`."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 import pyarrow as pa
@@ -90,6 +90,14 @@ _ATLAS_FLAGS = {
     "apfit": outside(-1, -0.1),
 }
 _RUBIN_ID = "diaobjectid objectid"
+_RUBIN_FORCED = Format(
+    "Rubin forced sources",
+    "psfflux midpointmjdtai|expmidptmjd",
+    {"flux": "psfflux", "mag": ""},
+    {"psffluxflag": truths, **_RUBIN_FLAGS},
+    zero_point=adapters.NANOJANSKY,
+    difference=False,
+)
 _GAIA_ORIGIN = 2_455_197.5
 _GAIA_FLAGS = dict.fromkeys(("rejectedbyphotometry", "rejectedbyvariability"), truths)
 # Attitude tweak, safe mode, coarse or Earth pointing, wheel desaturation, manual exclusion,
@@ -133,13 +141,10 @@ FORMATS = (
         adapt=adapters.rubin_reference("psfflux", "psfdiffflux"),
     ),
     # In that table without its differences, `psfFlux` is the total.
-    Format(
-        "Rubin forced sources",
-        "forcedsourceondiaobjectid|diaobjectforcedsource psfflux",
-        {"object_id": _RUBIN_ID, "flux": "psfflux", "mag": ""},
-        {"psffluxflag": truths, **_RUBIN_FLAGS},
-        zero_point=adapters.NANOJANSKY,
-        difference=False,
+    replace(
+        _RUBIN_FORCED,
+        needs="forcedsourceondiaobjectid|diaobjectforcedsource psfflux",
+        roles={"object_id": _RUBIN_ID, **_RUBIN_FORCED.roles},
     ),
     Format(
         "Rubin difference sources",
@@ -150,14 +155,7 @@ FORMATS = (
         difference=True,
         adapt=adapters.rubin_reference("scienceflux", "psfflux"),
     ),
-    Format(
-        "Rubin forced sources",
-        "psfflux midpointmjdtai|expmidptmjd",
-        {"flux": "psfflux", "mag": ""},
-        {"psffluxflag": truths, **_RUBIN_FLAGS},
-        zero_point=adapters.NANOJANSKY,
-        difference=False,
-    ),
+    _RUBIN_FORCED,
     Format(
         "SNANA",
         "mjd fluxcal fluxcalerr",

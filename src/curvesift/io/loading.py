@@ -120,14 +120,15 @@ def holds_photometry(sheet: Sheet, choices: Choices) -> bool:
         return True
     # Earthquakes too have a time and a magnitude: but no band or error, and other columns beside them.
     only_those = len(keys - KNOWN) < 2 or has & {"band", "mag_err", "flux_err"} or "time" in choices.columns
-    if "time" in has and has & {"mag", "flux"} and only_those:
+    timed_brightness = "time" in has and has & {"mag", "flux"}
+    if timed_brightness and only_those:
         return True
     id_keys = [key(choices.columns.get("object_id", "id")), *ID_NAMES.split()]
     position = next((p for k in id_keys for p, name in enumerate(names) if key(name) == k), None)
     if position is None:
         return not sheet.headed or bool(has & {"time", "band", "mag", "flux"})
     ids = len(encoded(sheet.table.column(position))[1])
-    return ids < len(sheet.table) if "time" in has and has & {"mag", "flux"} else 2 * ids < len(sheet.table)
+    return ids < len(sheet.table) if timed_brightness else 2 * ids < len(sheet.table)
 
 
 def glance_at(path: str) -> Sheet | None:

@@ -51,7 +51,9 @@ def files_at(output: str, paths: Iterable[str]) -> list[str]:
     if is_url(output):
         return [path for path in paths if absolute(path) == absolute(output)]
     target = Path(absolute(output))
-    local = (path for path in paths if not is_url(path) and target.is_file())
+    if not target.is_file():
+        return []
+    local = (path for path in paths if not is_url(path))
     return [path for path in local if Path(absolute(path)).exists() and target.samefile(absolute(path))]
 
 

@@ -94,14 +94,14 @@ class Model(Displayed):
         if answered.any():
             seen = self.anomaly_columns or np.s_[:]
             anomaly[answered] = self.anomaly.share(measured.values[answered][:, seen])
-        for name, limits in self.limits.items():
-            value = measured.values[:, self.inputs.names.index(name)]
-            least, most = limits[probabilities.argmax(axis=1)].T
-            anomaly[answered & ((value < least) | (value > most))] = 1.0
+        winners = probabilities.argmax(axis=1)
+        for name in self.limits:
+            values = measured.values[:, self.inputs.names.index(name)]
+            anomaly[answered & self.rules_out(name, values, winners)] = 1.0
         status = measured.status.copy()
         status[~answered & (status == USABLE)] = NO_FEATURES
         status[anomaly > self.unfamiliar_above] = UNFAMILIAR
-        best = np.where(answered, probabilities.argmax(axis=1), len(self.classes))
+        best = np.where(answered, winners, len(self.classes))
         numbers = {
             f"p_{name}": column for name, column in zip(self.classes, probabilities.T.copy(), strict=True)
         }
@@ -114,6 +114,11 @@ class Model(Displayed):
                 pl.Series("status", status.tolist(), pl.String),
             ]
         )
+
+    def rules_out(self, feature: str, values: np.ndarray | float, codes: np.ndarray | int) -> np.ndarray:
+        """Where a feature of `limits` has a value that is impossible for the class of that code."""
+        least, most = self.limits[feature][codes].T
+        return np.logical_or(values < least, values > most)
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the model file, whole or not at all."""
