@@ -114,6 +114,12 @@ def test_a_tilde_is_the_home_folder(folder):
     assert {path.name for path in folder.iterdir()} == {"in", "labels.csv", "model", "why.png"}
 
 
+@pytest.mark.parametrize("output", ["labels.csv/", "~/labels.csv/"])
+def test_a_file_named_as_a_folder_is_refused(folder, command, output):
+    status, _, message = command("classify", "variables", "in", "-o", output)
+    assert status == 2 and "it is a file" in message
+
+
 @pytest.fixture
 def wine():
     table = load_wine(as_frame=True).frame.sample(frac=1, random_state=0)

@@ -36,8 +36,9 @@ def table_suffix(path: str | os.PathLike[str]) -> str:
 
 def is_folder(output: str) -> bool:
     """Whether the output is a folder of parts. A table's name is checked, before any long work."""
-    if output.endswith(("/", "\\")) or Path(output).expanduser().is_dir():
-        if Path(output).is_file():
+    path = Path(output).expanduser()
+    if output.endswith(("/", "\\")) or path.is_dir():
+        if path.is_file():
             raise InputError(f"{output}: it is a file: name a folder, or leave out the slash")
         return True
     table_suffix(output)
