@@ -252,3 +252,11 @@ def test_kepler_keeps_harmless_flags(tmp_path):
 )
 def test_other_layouts_of_the_same_surveys(saved, text, expected):
     assert cs.read(saved(text)).to_frame().rows() == [pytest.approx(expected, abs=1e-6)]
+
+
+def test_the_rubin_mock_has_all_its_bands_without_the_flag_for_no_template(data):
+    # Its flags are scrambled, and this one is set on nearly every row.
+    table = pl.read_parquet(data / "formats/rubin_dp1_MOCK/data_thumbnail.parquet")
+    forced = table["diaObjectForcedSource"].struct.unnest().drop("diff_PixelFlags_nodataCenter")
+    curves = cs.read(table.with_columns(forced.to_struct("diaObjectForcedSource")))
+    assert (len(curves.time) + sum(curves.dropped.values()), curves.bands) == (25, ("r", "z", "y"))
