@@ -8,7 +8,7 @@ from importlib import import_module
 from pathlib import Path
 
 from benchmarks.harness import DATA, Figure, Timing
-from curvesift.threads import set_threads
+from curvesift._utils.threads import set_threads
 
 
 def duration(seconds):

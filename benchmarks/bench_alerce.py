@@ -7,11 +7,11 @@ import numpy as np
 import curvesift as cs
 from benchmarks.harness import DATA, Timing, measure
 from benchmarks.peer import STATISTICS
-from curvesift.features.alerce_period import HIGHEST_FREQUENCY, LOWEST_FREQUENCY, search_periods
-from curvesift.features.alerce_unfolded import SIMPLE_FEATURES, simple_features
-from curvesift.features.sets import over_chunks
+from curvesift._utils.threads import parallel_map, thread_count
+from curvesift.features.alerce.period import HIGHEST_FREQUENCY, LOWEST_FREQUENCY, search_periods
+from curvesift.features.alerce.unfolded import SIMPLE_FEATURES, simple_features
+from curvesift.features.extract import over_chunks
 from curvesift.simulate import variable_stars
-from curvesift.threads import parallel_map, thread_count
 
 
 def bands_of(curves, fewest=11):

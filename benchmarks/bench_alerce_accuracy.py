@@ -4,13 +4,13 @@ import numpy as np
 
 import curvesift as cs
 from benchmarks.harness import DATA, Figure
-from curvesift.features.alerce_folded import FOLD_FEATURES, HARMONIC_FEATURES
-from curvesift.features.alerce_period import JOINT_PERIOD_FEATURES
-from curvesift.features.alerce_unfolded import SIMPLE_FEATURES
-from curvesift.features.definition import per_band
-from curvesift.features.mexican_hat import MEXICAN_HAT_FEATURES
-from curvesift.features.structure import STRUCTURE_FEATURES
-from tests.features import slow_alerce as slow
+from curvesift.features.alerce.folded import FOLD_FEATURES, HARMONIC_FEATURES
+from curvesift.features.alerce.mexican_hat import MEXICAN_HAT_FEATURES
+from curvesift.features.alerce.period import JOINT_PERIOD_FEATURES
+from curvesift.features.alerce.structure_function import STRUCTURE_FEATURES
+from curvesift.features.alerce.unfolded import SIMPLE_FEATURES
+from curvesift.features.base import per_band
+from tests.features.alerce import slow_alerce as slow
 
 
 def run():

@@ -15,11 +15,11 @@ import curvesift as cs
 from benchmarks import peer
 from benchmarks.bench_periods_accuracy import agreement
 from benchmarks.harness import DATA, Figure, Timing, command, measure
-from curvesift.io.matching import match
-from curvesift.io.writing import write_table
-from curvesift.models.trees import single_precision
-from curvesift.threads import thread_count
-from curvesift.wording import count_of
+from curvesift._utils.text import count_of
+from curvesift._utils.threads import thread_count
+from curvesift.io.columns.ids import match
+from curvesift.io.write import write_table
+from curvesift.models.kinds.trees import single_precision
 
 STAR, LABELS = DATA / "formats" / "irsa_ztf" / "18aaaawyw-zg1.csv", DATA / "crts" / "labels.csv"
 LARGE = 2000

@@ -11,8 +11,8 @@ from xgboost import XGBClassifier
 import curvesift as cs
 from benchmarks.harness import Cost, Timing, measure
 from benchmarks.ztf_paper import TASKS, arrays
+from curvesift._utils.threads import thread_count
 from curvesift.distance.formulas import METRICS
-from curvesift.threads import thread_count
 
 ROWS = 200_000
 # distclassipy hands these to SciPy. It calls Python for each pair of the others, so they get fewer rows.

@@ -12,7 +12,7 @@ from sklearn.ensemble import RandomForestClassifier
 
 import curvesift as cs
 from benchmarks.harness import Timing, measure
-from curvesift.threads import thread_count
+from curvesift._utils.threads import thread_count
 
 ROWS, WIDTHS = (100, 1000, 10_000), (10, 100, 500)
 MODELS = {

@@ -6,9 +6,9 @@ import numba
 import numpy as np
 
 from benchmarks.harness import Figure, measure
-from curvesift.compiled import aligned
-from curvesift.features import shape_model
-from curvesift.features.transform import LANES, ROW, footprints, spread, transform
+from curvesift._utils.jit import aligned
+from curvesift.features.transient import bazin_model
+from curvesift.numerics.nufft import LANES, ROW, footprints, spread, transform
 
 CELLS, POINTS, ROUNDS = 1024, 700, 200
 
@@ -39,7 +39,7 @@ def spread_all(grid, phasors, first, shares):
 @numba.njit
 def shapes(parameters, points, work):
     for _ in range(ROUNDS):
-        shape_model._fill_block(parameters, shape_model.JOINT, points, np.int64(0), work)
+        bazin_model._fill_block(parameters, bazin_model.JOINT, points, np.int64(0), work)
 
 
 def widest_register(kernel):
@@ -54,12 +54,12 @@ def run():
     grid, phasors = aligned(CELLS * ROW, np.float32), aligned(ROW, np.float32)
     grid[:], phasors[:] = 0, 0
     first, shares = footprints(np.random.default_rng(0).uniform(0, 2000, POINTS), 0.4 / 2000 * LANES * CELLS)
-    parameters, points, work = np.ones(12), np.ones((4, 128)), np.zeros(shape_model.WORK)
+    parameters, points, work = np.ones(12), np.ones((4, 128)), np.zeros(bazin_model.WORK)
     # Operations are counted from the source: 34 in a butterfly, and about 130 for a point's shape.
     jobs = (
         (transform, lambda: transform(grid), 34 * LANES * CELLS / 4 * 5, np.float32),
         (spread, lambda: spread_all(grid, phasors, first, shares), 2 * ROW * shares.size, np.float32),
-        (shape_model._fill_block, lambda: shapes(parameters, points, work), 130 * 128 * ROUNDS, np.float64),
+        (bazin_model._fill_block, lambda: shapes(parameters, points, work), 130 * 128 * ROUNDS, np.float64),
     )
     for kernel, job, operations, dtype in jobs:
         job()

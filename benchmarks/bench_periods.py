@@ -6,10 +6,10 @@ from astropy.timeseries import BoxLeastSquares
 
 import curvesift as cs
 from benchmarks.harness import DATA, Timing, measure
-from curvesift.features.definition import FeatureSettings
-from curvesift.features.series import series_of
+from curvesift._utils.threads import parallel_map
+from curvesift.features.base import FeatureSettings
+from curvesift.features.period_search.merged_series import series_of
 from curvesift.simulate import variable_stars
-from curvesift.threads import parallel_map
 
 
 def nifty_jobs(curves):

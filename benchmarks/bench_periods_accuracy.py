@@ -6,7 +6,7 @@ import polars as pl
 import curvesift as cs
 from benchmarks.bench_periods import nifty_jobs, nifty_periods
 from benchmarks.harness import DATA, Figure
-from curvesift.io.matching import match
+from curvesift.io.columns.ids import match
 
 
 def agreement(found, catalogue):

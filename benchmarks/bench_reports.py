@@ -13,8 +13,8 @@ import polars as pl
 
 import curvesift as cs
 from benchmarks.harness import DATA, Timing, command, measure
-from curvesift.analysis.training import final_model
-from curvesift.io.reading import read_input
+from curvesift.analysis.training.train import final_model
+from curvesift.io.read import read_input
 
 SETS = {
     "crts": ("crts/observations.parquet", "crts/labels.csv", None),

@@ -13,9 +13,9 @@ import polars as pl
 import curvesift as cs
 from benchmarks.harness import DATA, Timing, command, measure
 from benchmarks.survey import cluster, transient_model, write_survey
+from curvesift._utils.threads import set_threads, thread_count
 from curvesift.batch.jobs import Classify
-from curvesift.batch.running import run as run_job
-from curvesift.threads import set_threads, thread_count
+from curvesift.batch.run import run as run_job
 
 SIZES = [int(size) for size in os.environ.get("SCALE_OBJECTS", "100000").split(",")]
 TWO_THREADS = ("--threads", 2)

@@ -7,7 +7,7 @@ import curvesift as cs
 from benchmarks.bench_commands import STAR
 from benchmarks.harness import DATA, Timing, command, measure
 from benchmarks.transient_data import training_curves
-from curvesift.threads import thread_count
+from curvesift._utils.threads import thread_count
 
 
 def first_runs(folder):

@@ -12,10 +12,10 @@ from benchmarks.bench_alerce import bands_of
 from benchmarks.harness import Timing, command, measure
 from benchmarks.peer import statistics
 from benchmarks.transient_data import CURVES, METADATA, training_curves, training_tables
-from curvesift.features.bazin import FEWEST_POINTS, fit_bazin
-from curvesift.features.sets import over_chunks
-from curvesift.threads import thread_count
-from curvesift.wording import count_of
+from curvesift._utils.text import count_of
+from curvesift._utils.threads import thread_count
+from curvesift.features.extract import over_chunks
+from curvesift.features.transient.bazin_per_band import FEWEST_POINTS, fit_bazin
 
 QUANTILES = (0.25, 0.75, 0.95)
 MOMENTS = ("min", "max", "mean", "std", "skew")

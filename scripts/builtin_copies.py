@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from curvesift.features.period_search import Solution
+from curvesift.features.period_search.search import PeriodFit
 
 Random = np.random.Generator
 FEWEST_POINTS, MOST_POINTS = 22, 900
@@ -43,12 +43,12 @@ def log_uniform(random: Random, low: float, high: float) -> float:
     return float(np.exp(random.uniform(np.log(low), np.log(high))))
 
 
-def is_secure(found: Solution) -> bool:
+def is_secure(found: PeriodFit) -> bool:
     """Whether the fitted cycle can be trusted as the star's shape."""
     return found.log_false_alarm < -20 and (not found.rivals or found.rivals[0][1] < -5)
 
 
-def copy_of(found: Solution, variety: Variety, random: Random) -> Curve:
+def copy_of(found: PeriodFit, variety: Variety, random: Random) -> Curve:
     """One band of the star, with another amplitude, period, cadence, noise and number of points."""
     series = found.series
     own = series.band == random.choice(series.band)

@@ -14,17 +14,19 @@ import numpy as np
 
 import curvesift as cs
 from benchmarks.harness import DATA
-from curvesift.analysis.scores import Scores
-from curvesift.distance.ranges import typical_range
-from curvesift.distance.splits import stratified_folds
-from curvesift.features.definition import FeatureSettings
-from curvesift.features.period_search import Solution, search
-from curvesift.features.series import series_of
-from curvesift.features.variable import describe
-from curvesift.io.matching import match
+from curvesift.analysis.training.scores import Scores
+from curvesift.distance._core.ranks import typical_range
+from curvesift.distance._core.sample import stratified_folds
+from curvesift.features.base import FeatureSettings
+from curvesift.features.period_search.merged_series import series_of
+from curvesift.features.period_search.search import PeriodFit, search
+from curvesift.features.variable.feature_set import describe
+from curvesift.io.columns.ids import match
 from curvesift.models.builtin import BUILT_IN
-from curvesift.models.fitting import Examples, Recipe, fit_classifier
+from curvesift.models.classifier import Classifier
+from curvesift.models.feature_matrix import TrainingRows
 from curvesift.models.inputs import Inputs
+from curvesift.models.kinds.base import FitOptions
 from scripts import builtin_simulated as simulated
 from scripts.builtin_copies import Curve, Random, Variety, copy_of
 
@@ -39,15 +41,15 @@ SLOW_CONTACT = Variety((0.4, 1.3), (1.5, 60), binary=True)
 BETA_LYRAE = Variety((0.7, 1.8), (0.9, 3), binary=True)
 
 
-def has_long_period(found: Solution) -> bool:
+def has_long_period(found: PeriodFit) -> bool:
     return 7 < 1 / found.wave.frequency < 150
 
 
-def has_sharp_minima(found: Solution) -> bool:
+def has_sharp_minima(found: PeriodFit) -> bool:
     return found.binary is not None
 
 
-def has_spotted_period(found: Solution) -> bool:
+def has_spotted_period(found: PeriodFit) -> bool:
     """Catalina's fastest rotational stars are what other surveys call EW, and its slowest are red giants."""
     return 0.6 < 1 / found.wave.frequency < 50
 
@@ -131,7 +133,7 @@ def survey(name: str) -> tuple[cs.LightCurves, np.ndarray]:
 
 
 @functools.cache
-def solved(name: str, index: int) -> Solution | None:
+def solved(name: str, index: int) -> PeriodFit | None:
     series = series_of(survey(name)[0], index, FeatureSettings())
     return search(series) if series else None
 
@@ -152,7 +154,7 @@ def training_curves(random: Random) -> Iterator[tuple[str, str, Curve]]:
             yield our_class, f"simulated {our_class} {number}", simulate(time - time.min(), random)
 
 
-def training_examples() -> Examples:
+def training_examples() -> TrainingRows:
     classes, parents, curves = zip(*training_curves(np.random.default_rng(0)), strict=True)
     ids = np.repeat(np.arange(len(curves)), [len(curve.time) for curve in curves])
     time, mag, error = map(np.concatenate, zip(*curves, strict=True))
@@ -161,11 +163,11 @@ def training_examples() -> Examples:
     )
     codes = np.array([CLASSES.index(name) for name in classes])
     parent_codes = np.unique(parents, return_inverse=True)[1]
-    examples = Examples(INPUTS.measure(built), codes, parent_codes, CLASSES, INPUTS.columns)
+    examples = TrainingRows(INPUTS.measure(built), codes, parent_codes, CLASSES, INPUTS.columns)
     return examples.take(is_teachable(examples)).usable()
 
 
-def is_teachable(examples: Examples) -> np.ndarray:
+def is_teachable(examples: TrainingRows) -> np.ndarray:
     """Thinning can leave a variable star with no sign of its variation, or with too little to repeat."""
     column = dict(zip(INPUTS.names, examples.measured.values.T, strict=True))
     varies = (column["significance"] > 0.8) | (column["log_chi2"] > 0.6)
@@ -173,18 +175,18 @@ def is_teachable(examples: Examples) -> np.ndarray:
     return repeats & (varies | (examples.codes == CLASSES.index("NONE")))
 
 
-def fitted_model(examples: Examples) -> cs.Model:
+def fitted_model(examples: TrainingRows) -> cs.Model:
     # The numbers of copies above are the prior: rare classes should not win every doubtful star.
-    recipe = Recipe("training", boosting=[BOOSTING])
+    recipe = FitOptions("training", boosting=[BOOSTING])
     rows, codes = examples.measured.values, examples.codes
     held = stratified_folds(codes, 5, examples.parents) == 1
-    trial = fit_classifier(examples.take(~held), "boosted", recipe)
+    trial = Classifier.fit(examples.take(~held), "boosted", recipe)
     scores = Scores.of(codes[held], trial.probabilities(examples.measured.take(held)), np.ones(len(CLASSES)))
     watched = tuple(INPUTS.names.index(name) for name in ANOMALY_FEATURES)
     circular = np.zeros(rows.shape[1], bool)
     return cs.Model(
         INPUTS,
-        fit_classifier(examples, "boosted", recipe),
+        Classifier.fit(examples, "boosted", recipe),
         cs.DistanceAnomaly().fit(rows[:, watched], codes).fitted_,
         anomaly_columns=watched,
         limits=LIMITS,

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from curvesift.features.sets import SET_NAMES, feature_set
+from curvesift.features.extract import SET_NAMES, feature_set
 
 PAGE = Path(__file__).parents[1] / "docs" / "features.md"
 INTRODUCTION = """\

@@ -14,17 +14,27 @@ PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 EXAMPLE = re.compile(r"^```(python|console)\n(.*?)^```", re.MULTILINE | re.DOTALL)
 
 
+# The examples of each release, which must keep working.
+RELEASED = sorted((ROOT / "tests" / "released").glob("*/manual/*.md"))
+
+
 def name(page):
-    return page.name
+    return page.relative_to(ROOT).as_posix()
 
 
-@pytest.mark.parametrize(
-    "page", [page for page in PAGES if EXAMPLE.search(page.read_text("utf-8"))], ids=name
-)
+def examples(page):
+    return EXAMPLE.findall(page.read_text("utf-8"))
+
+
+# A page whose examples are unchanged since a release runs once.
+RUNNABLE = list({tuple(examples(page)): page for page in [*RELEASED, *PAGES] if examples(page)}.values())
+
+
+@pytest.mark.parametrize("page", RUNNABLE, ids=name)
 def test_the_examples_run(page, command, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     namespace = {"__name__": "example"}
-    for language, code in EXAMPLE.findall(page.read_text("utf-8")):
+    for language, code in examples(page):
         if language == "python":
             exec(compile(code, page.name, "exec"), namespace)
             continue

@@ -10,9 +10,9 @@ from polars.testing import assert_frame_equal
 from sklearn.datasets import load_wine
 
 import curvesift as cs
-from curvesift.batch.messages import summed
+from curvesift.batch.warnings import summed
 from curvesift.cli.main import run
-from curvesift.io.writing import write_curves, write_table
+from curvesift.io.write import write_curves, write_table
 from curvesift.simulate import transients, variable_stars
 
 

@@ -1,26 +1,18 @@
 """Imports point one way, from the command line down to the curves."""
 
 import ast
+from collections import Counter
 from graphlib import TopologicalSorter
 from pathlib import Path
 
 import curvesift
 
 PACKAGE = Path(curvesift.__file__).parent
-PLUMBING = {
-    "display",
-    "errors",
-    "arrays",
-    "wording",
-    "compiled",
-    "numba_hooks",
-    "threads",
-    "progress",
-    "limits",
-}
+PLUMBING = {"_utils", "_version", "errors"}
 LOWEST_FIRST = [
     PLUMBING,
-    {"curves", "bands", "brightness"},
+    {"numerics"},
+    {"curves", "bands", "photometry"},
     {"io"},
     {"features", "distance"},
     {"models", "simulate"},
@@ -28,21 +20,26 @@ LOWEST_FIRST = [
     {"report"},
     {"batch"},
     {"cli"},
-    {"__main__"},
+    {"__main__", ""},
 ]
 HEIGHT = {part: height for height, parts in enumerate(LOWEST_FIRST) for part in parts}
-
-
-def imported_by(path):
-    nodes = [node for node in ast.walk(ast.parse(path.read_text())) if isinstance(node, ast.ImportFrom)]
-    return {node.module.removeprefix("curvesift.") for node in nodes if node.module.startswith("curvesift.")}
-
-
-IMPORTS = {
-    ".".join(path.relative_to(PACKAGE).with_suffix("").parts): imported_by(path)
+NODES = {
+    ".".join(part for part in path.relative_to(PACKAGE).with_suffix("").parts if part != "__init__"): list(
+        ast.walk(ast.parse(path.read_text("utf-8")))
+    )
     for path in PACKAGE.rglob("*.py")
-    if path.name != "__init__.py"
 }
+
+
+def imported_by(nodes):
+    for node in nodes:
+        if isinstance(node, ast.ImportFrom) and node.module.partition(".")[0] == "curvesift":
+            home = node.module.partition(".")[2]
+            for name in node.names:
+                yield inner if (inner := f"{home}.{name.name}".lstrip(".")) in NODES else home
+
+
+IMPORTS = {module: set(imported_by(nodes)) for module, nodes in NODES.items()}
 BETWEEN_PARTS = {
     (module.split(".")[0], other.split(".")[0]) for module, others in IMPORTS.items() for other in others
 }
@@ -56,14 +53,24 @@ def test_no_modules_import_each_other():
     assert set(TopologicalSorter(IMPORTS).static_order()) >= set(IMPORTS)
 
 
+def test_nothing_is_imported_by_a_string_or_a_relative_path():
+    nodes = [node for some in NODES.values() for node in some]
+    assert not {getattr(node, "id", getattr(node, "attr", "")) for node in nodes} & {
+        "import_module",
+        "__import__",
+    }
+    assert not any(node.level for node in nodes if isinstance(node, ast.ImportFrom))
+
+
+def test_no_two_classes_share_a_name():
+    names = Counter(node.name for some in NODES.values() for node in some if isinstance(node, ast.ClassDef))
+    assert [name for name, count in names.items() if count > 1] == []
+
+
 def test_distance_knows_no_astronomy_and_only_the_entries_of_features_read_files():
     assert {other for part, other in BETWEEN_PARTS if part == "distance"} <= {"distance", *PLUMBING}
     readers = {module for module, others in IMPORTS.items() if any(o.startswith("io.") for o in others)}
     assert {module for module in readers if module.startswith("features.")} == {
-        "features.sets",
+        "features.extract",
         "features.periods",
     }
-
-
-def test_every_public_name_loads():
-    assert all(callable(getattr(curvesift, name)) for name in curvesift.__all__)

@@ -8,8 +8,11 @@ from typing import Any, Self
 import numpy as np
 import polars as pl
 
-from curvesift.arrays import cuts_of, offsets_from, rows_of_runs
-from curvesift.brightness import (
+from curvesift._utils.html_repr import Displayed
+from curvesift._utils.ragged import cuts_of, offsets_from, rows_of_runs
+from curvesift._utils.text import count_of
+from curvesift.errors import InputError
+from curvesift.photometry import (
     DEFAULT_ZERO_POINT,
     MAG_PER_LOG_FLUX,
     Photometry,
@@ -17,9 +20,6 @@ from curvesift.brightness import (
     fluxes_at,
     magnitude_of,
 )
-from curvesift.display import Displayed
-from curvesift.errors import InputError
-from curvesift.wording import count_of
 
 # With a band's name, the metadata column of the magnitude that difference photometry subtracted.
 REFERENCE_PREFIX = "reference_mag_"

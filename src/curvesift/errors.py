@@ -1,30 +1,30 @@
-"""The error that bad input raises."""
+"""The error that bad input raises, and how its advice names a setting."""
 
-import re
+from contextvars import ContextVar
 
+ON_COMMAND_LINE = ContextVar("on_command_line", default=False)
+
+# Where the keyword is not the option's own name.
 _KEYWORDS = {
-    "--column": "columns={ROLE: NAME}",
-    "--band": "bands={BAND: NAME_OR_WAVELENGTH}",
-    "--label-column": "read_labels(..., column=)",
-    "--class-weight": "class_weights=",
-    "--object": "object_id=",
-    "--difference": "difference=True",
-    "--total": "difference=False",
-    **{
-        f"--{name.replace('_', '-')}": f"{name}="
-        for name in "metadata zero_point features use min_period model like copies tune holdout".split()  # noqa: SIM905
-    },
+    "column": "columns=",
+    "band": "bands=",
+    "class_weight": "class_weights=",
+    "object": "object_id=",
+    "label_column": "read_labels(column=)",
+    "difference": "difference=True",
+    "total": "difference=False",
+    "tune": "tune=True",
+    "kaggle": "kaggle=True",
 }
 
 
 class InputError(ValueError):
-    """Input that cannot be used. The message is one line: the file, the cause and the mend.
+    """Input that cannot be used. The message is one line: the file, the cause and what to do."""
 
-    A mend names the command's option. A note, which only a traceback shows, names the keyword.
-    """
 
-    def __init__(self, message: str) -> None:
-        super().__init__(message)
-        for option in dict.fromkeys(re.findall(r"--[a-z-]+", message)):
-            if option in _KEYWORDS:
-                self.add_note(f"In Python, {option} is {_KEYWORDS[option]}")
+def option(name: str, value: object = "", /, **pairs: object) -> str:
+    """A setting as its user types it: `--band R=r` to the command, and `bands={'R': 'r'}` in Python."""
+    if not ON_COMMAND_LINE.get():
+        return _KEYWORDS.get(name, f"{name}=") + (repr(pairs or value) if pairs or value != "" else "")
+    values = [f"{key}={one}" for key, one in pairs.items()] or [str(value)]
+    return " ".join(f"--{name.replace('_', '-')} {one}".rstrip() for one in values)

@@ -7,9 +7,9 @@ import numpy as np
 import polars as pl
 
 from curvesift.bands import wavelength
-from curvesift.brightness import DEFAULT_ZERO_POINT, flux_of
 from curvesift.curves import LightCurves
-from curvesift.io.reading import read
+from curvesift.io.read import read
+from curvesift.photometry import DEFAULT_ZERO_POINT, flux_of
 
 Random = np.random.Generator
 Shape = Callable[[np.ndarray, Random], np.ndarray]

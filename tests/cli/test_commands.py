@@ -7,7 +7,7 @@ import pytest
 from polars.testing import assert_frame_equal
 
 import curvesift as cs
-from curvesift.io.writing import write_curves
+from curvesift.io.write import write_curves
 
 
 @pytest.fixture

@@ -51,7 +51,7 @@ def server(monkeypatch):
             pass
 
     monkeypatch.setenv("no_proxy", "127.0.0.1")
-    monkeypatch.setattr("curvesift.io.fetching._BACKOFF_SECONDS", 0)
+    monkeypatch.setattr("curvesift.io.fetch._BACKOFF_SECONDS", 0)
     monkeypatch.setattr("pooch.core.time.sleep", lambda seconds: None)
     with HTTPServer(("127.0.0.1", 0), Handler) as http:
         threading.Thread(target=http.serve_forever, args=(0.01,), daemon=True).start()

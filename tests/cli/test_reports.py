@@ -6,7 +6,7 @@ import polars as pl
 import pytest
 
 import curvesift as cs
-from curvesift.io.writing import write_curves
+from curvesift.io.write import write_curves
 
 
 @pytest.fixture(scope="module")

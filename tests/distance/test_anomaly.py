@@ -7,7 +7,7 @@ from scipy import stats
 from sklearn.metrics import roc_auc_score
 
 from curvesift import DistanceAnomaly
-from curvesift.distance.anomaly_model import _positions
+from curvesift.distance.anomaly.model import _positions
 
 
 @pytest.fixture(scope="module")

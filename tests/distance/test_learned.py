@@ -5,8 +5,8 @@ from scipy import stats
 from sklearn.datasets import make_classification
 
 from curvesift import LearnedDistanceClassifier
-from curvesift.distance.descent import CENTRE, neutral_terms
-from curvesift.distance.ranks import rank_knots, to_ranks
+from curvesift.distance._core.ranks import rank_knots, to_ranks
+from curvesift.distance.learned.sgd import CENTRE, neutral_terms
 
 
 @pytest.fixture(scope="module")

@@ -9,7 +9,7 @@ from sklearn.model_selection import GroupKFold, cross_val_score
 from sklearn.naive_bayes import GaussianNB
 
 from curvesift import DistanceMetricClassifier, ForwardSelector
-from curvesift.distance.confusion import confusions, macro_f1
+from curvesift.distance._core.confusion import confusions, macro_f1
 from curvesift.distance.forward import SelectionPath, common_features
 
 

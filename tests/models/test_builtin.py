@@ -7,7 +7,7 @@ import polars as pl
 import pytest
 
 import curvesift as cs
-from curvesift.features.variable import describe
+from curvesift.features.variable.feature_set import describe
 from curvesift.models.builtin import BUILT_IN
 from curvesift.simulate import transients, variable_stars
 

@@ -8,7 +8,7 @@ import pytest
 from polars.testing import assert_frame_equal
 
 import curvesift as cs
-from curvesift.models.kaggle import submission
+from curvesift.models.plasticc_submission import submission
 from curvesift.simulate import transients, variable_stars
 
 

@@ -6,17 +6,16 @@ import pytest
 from matplotlib.figure import Figure
 
 import curvesift as cs
-from curvesift.analysis.explanation import Reason, Side
-from curvesift.analysis.views import View
+from curvesift.analysis.inspection.explain import Reason, Side
+from curvesift.analysis.inspection.single_object import View
 from curvesift.bands import WAVELENGTHS
-from curvesift.features.definition import Feature
+from curvesift.features.base import Feature
 from curvesift.report import plots
-from curvesift.report.axes import literal
-from curvesift.report.gallery import _cell
-from curvesift.report.layout import panel
-from curvesift.report.parts import dense_chart, house_style
-from curvesift.report.score_plots import confusion_side
-from curvesift.report.style import band_styles
+from curvesift.report.blocks import dense_chart, house_style
+from curvesift.report.pages.gallery import _cell
+from curvesift.report.plots._axes import literal, panel
+from curvesift.report.plots.scores import confusion_side
+from curvesift.report.plots.style import band_styles
 from curvesift.simulate import transients
 
 

@@ -8,13 +8,13 @@ from typing import NamedTuple
 import numpy as np
 import polars as pl
 
-from curvesift.analysis.conditions import Conditions, Survey, conditions_of
-from curvesift.arrays import offsets_from
+from curvesift._utils.progress import track
+from curvesift._utils.ragged import offsets_from
+from curvesift.analysis.observing_conditions import Conditions, SurveyConditions, conditions_of
 from curvesift.curves import LightCurves
 from curvesift.features.cosmology import HOST_COLUMNS, distance_modulus, host_distance_modulus
-from curvesift.features.events import band_colours, find_events
-from curvesift.features.gaussian_process import colour_basis, mean_terms, smooth
-from curvesift.progress import track
+from curvesift.features.event_window import band_colours, find_events
+from curvesift.features.transient.gaussian_process import colour_basis, mean_terms, smooth
 
 # Brightening magnifies the noise that is already there, and a larger stretch would need bluer bands.
 _MOST_BRIGHTENING, _MOST_STRETCH = 0.3, 1.5
@@ -70,7 +70,7 @@ def augment(
         An object's copies depend on this, its id and `like`, and not on the other objects.
     """
     curves = curves.as_fluxes()
-    survey = None if like is None else Survey.of(like, curves)
+    survey = None if like is None else SurveyConditions.of(like, curves)
     hosts = np.column_stack([curves.metadata_values(name) for name in HOST_COLUMNS])
     hosts[:, HOST_COLUMNS.index("distmod")] = host_distance_modulus(curves)
     made, parents = [], []
@@ -124,7 +124,7 @@ class _Parent:
         days, wanted = self.events.time, (self.curve.time - self.anchor) / stretch
         return np.searchsorted(days, wanted - _COVERED_DAYS) < np.searchsorted(days, wanted + _COVERED_DAYS)
 
-    def detected_copy(self, survey: Survey | None, random: np.random.Generator) -> _Copy | None:
+    def detected_copy(self, survey: SurveyConditions | None, random: np.random.Generator) -> _Copy | None:
         for _ in range(_ATTEMPTS):
             seen = self.own if survey is None else survey.draw(random)
             copy = self._copy(seen, random)

@@ -3,8 +3,8 @@
 import numpy as np
 import polars as pl
 
-from curvesift.analysis.evaluation import Evaluation
-from curvesift.analysis.views import View, view_of
+from curvesift.analysis.inspection.single_object import View, view_of
+from curvesift.analysis.training.evaluate import Evaluation
 from curvesift.curves import LightCurves
 
 _CONFIDENCE_BINS = 10
@@ -43,8 +43,8 @@ def calibration(evaluation: Evaluation) -> pl.DataFrame:
     `share` is a bin's part of that weight, and `error` the standard error of its accuracy.
     """
     codes = evaluation.data.examples.codes
-    by_class = evaluation.recipe.weights_of(evaluation.classes)
-    weights = (by_class / np.bincount(codes) if evaluation.recipe.prior == "balanced" else by_class)[codes]
+    by_class = evaluation.options.weights_of(evaluation.classes)
+    weights = (by_class / np.bincount(codes) if evaluation.options.prior == "balanced" else by_class)[codes]
     rows = []
     for kind, result in evaluation.results.items():
         confidence, right = result.probabilities.max(axis=1), result.probabilities.argmax(axis=1) == codes

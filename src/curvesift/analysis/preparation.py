@@ -8,10 +8,10 @@ from typing import Self
 
 import numpy as np
 
-from curvesift.analysis.correlation import correlations
+from curvesift._utils.text import count_of
+from curvesift.analysis.inspection.summaries import correlations
 from curvesift.distance.metrics import pairwise_distances
 from curvesift.errors import InputError
-from curvesift.wording import count_of
 
 REST = "rest"
 

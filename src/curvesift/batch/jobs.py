@@ -9,14 +9,15 @@ from typing import TYPE_CHECKING, Any, ClassVar, Self
 import polars as pl
 
 from curvesift.curves import LightCurves
-from curvesift.features.definition import FeatureSettings
-from curvesift.io.choices import Choices
-from curvesift.io.columns import is_converted
-from curvesift.io.loading import holds_photometry
-from curvesift.io.sheets import Sheet
-from curvesift.io.writing import curves_table
+from curvesift.features.base import FeatureSettings
+from curvesift.io.columns.names import is_converted
+from curvesift.io.files.raw_table import RawTable
+from curvesift.io.options import ReadOptions
+from curvesift.io.sources import holds_photometry
+from curvesift.io.write import curves_table
 
 if TYPE_CHECKING:
+    from curvesift.analysis.inspection.survey_summary import Highlights
     from curvesift.models.model import Model
 
 CurveOf = Callable[[str], LightCurves]
@@ -33,18 +34,20 @@ class Job:
         """With any default that depends on the input chosen, once for all chunks."""
         return self
 
-    def wrote(self, sheet: Sheet) -> bool:
+    def wrote(self, raw: RawTable) -> bool:
         """Whether a table among the input is an earlier result of this job, and so may be replaced."""
-        return not holds_photometry(sheet, Choices())
+        return not holds_photometry(raw, ReadOptions())
 
     def table(self, source: Any, statuses: Counter[str]) -> pl.DataFrame:
         raise NotImplementedError
 
-    def summary(self, tables: Iterable[pl.DataFrame], curve_of: CurveOf | None) -> Any:
+    def summary(self, tables: Iterable[pl.DataFrame], curve_of: CurveOf | None) -> "Highlights | None":
         """What a report shows of the whole result, if one is wanted."""
         return None
 
-    def tables(self, source: Any, most_objects: int, statuses: Counter[str]) -> Iterator[pl.DataFrame]:
+    def tables(
+        self, source: LightCurves | pl.DataFrame, most_objects: int, statuses: Counter[str]
+    ) -> Iterator[pl.DataFrame]:
         """The result, a slice of objects at a time: features can take more memory than points do."""
         for start in range(0, len(source), most_objects):
             stop = min(start + most_objects, len(source))
@@ -56,8 +59,8 @@ class Job:
 class Convert(Job):
     description = "Converting"
 
-    def wrote(self, sheet: Sheet) -> bool:
-        return is_converted(sheet.table.column_names)
+    def wrote(self, raw: RawTable) -> bool:
+        return is_converted(raw.table.column_names)
 
     def table(self, source: LightCurves, statuses: Counter[str]) -> pl.DataFrame:
         return curves_table(source)
@@ -81,12 +84,12 @@ class Features(Job):
     settings: FeatureSettings = FeatureSettings()
 
     def settled(self, example: LightCurves) -> Self:
-        from curvesift.features.sets import default_set
+        from curvesift.features.extract import default_set
 
         return replace(self, name=self.name or default_set(example))
 
     def table(self, source: LightCurves, statuses: Counter[str]) -> pl.DataFrame:
-        from curvesift.features.sets import extract
+        from curvesift.features.extract import extract
 
         return extract(source, self.name, **vars(self.settings))
 
@@ -99,20 +102,20 @@ class Classify(Job):
     kaggle: bool = False
     report: bool = False
 
-    def wrote(self, sheet: Sheet) -> bool:
-        return not {"anomaly", "class_99"}.isdisjoint(sheet.table.column_names)
+    def wrote(self, raw: RawTable) -> bool:
+        return not {"anomaly", "class_99"}.isdisjoint(raw.table.column_names)
 
     def table(self, source: LightCurves | pl.DataFrame, statuses: Counter[str]) -> pl.DataFrame:
-        from curvesift.models.kaggle import submission
+        from curvesift.models.plasticc_submission import submission
 
         predictions = self.model.classify(source)
         statuses.update(predictions["status"].to_list())
         return submission(predictions) if self.kaggle else predictions
 
-    def summary(self, tables: Iterable[pl.DataFrame], curve_of: CurveOf | None) -> Any:
+    def summary(self, tables: Iterable[pl.DataFrame], curve_of: CurveOf | None) -> "Highlights | None":
         if not self.report:
             return None
-        from curvesift.analysis.highlights import Highlights
+        from curvesift.analysis.inspection.survey_summary import Highlights
 
         each = (Highlights.of(table, settings=self.model.inputs.settings) for table in tables)
         found = functools.reduce(Highlights.merged, each)

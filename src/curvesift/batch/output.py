@@ -1,18 +1,16 @@
 """Where a run's parts and its state go, and how they become the result."""
 
-import logging
 import re
 from collections.abc import Iterator, Sequence
 
 import polars as pl
 
+from curvesift._utils.logs import log
+from curvesift._utils.text import count_of
 from curvesift.batch.store import Store
 from curvesift.errors import InputError
-from curvesift.io.locations import absolute
-from curvesift.io.writing import is_folder, table_suffix, write_frames
-from curvesift.wording import count_of
-
-log = logging.getLogger(__name__)
+from curvesift.io.files.paths import absolute
+from curvesift.io.write import is_folder, table_suffix, write_frames
 
 _PART = re.compile(r"part-\d+-\d+\.parquet")
 # An empty file, which readers of a folder of Parquet skip, says which run its parts are from.

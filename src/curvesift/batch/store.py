@@ -2,7 +2,6 @@
 
 import functools
 import json
-import os
 import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -14,8 +13,9 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 from pyarrow import fs
 
-from curvesift.io.locations import filesystem_of, is_url
-from curvesift.io.writing import write_frames
+from curvesift.io.files.atomic import moved_when_whole
+from curvesift.io.files.paths import filesystem_of
+from curvesift.io.write import write_frames
 
 
 @dataclass(frozen=True)
@@ -57,17 +57,11 @@ class Store:
     @contextmanager
     def writing(self, name: str) -> Iterator[pa.NativeFile]:
         temporary = f"{self._folders[1]}/{uuid.uuid4().hex}.unfinished"
-        try:
-            with self.system.open_output_stream(temporary, compression=None) as file:
-                yield file
-            if not is_url(self.root):
-                with open(temporary, "rb+") as written:  # noqa: PTH123
-                    os.fsync(written.fileno())
-            self.system.move(temporary, self.path(name))
-        except BaseException:
-            with suppress(OSError):
-                self.system.delete_file(temporary)
-            raise
+        with (
+            moved_when_whole(self.system, temporary, self.path(name)),
+            self.system.open_output_stream(temporary, compression=None) as file,
+        ):
+            yield file
 
     def write_record(self, name: str, record: Any) -> None:
         with self.writing(name) as file:

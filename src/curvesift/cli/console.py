@@ -7,7 +7,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from datetime import timedelta
 
-from curvesift.progress import Advance, displayed_by
+from curvesift._utils.logs import log
+from curvesift._utils.progress import Advance, displayed_by
+from curvesift.errors import ON_COMMAND_LINE
 
 # The exit status of a run that left out files or positions.
 INCOMPLETE = 3
@@ -27,16 +29,17 @@ class _Messages(logging.Handler):
 @contextmanager
 def reporting(quiet: bool) -> Iterator[None]:
     """Show the library's messages and progress: as bars in a terminal, and as rare lines in a log."""
-    logger, handler = logging.getLogger("curvesift"), _Messages()
-    level = logger.level
-    logger.setLevel(logging.WARNING if quiet else logging.INFO)
-    logger.addHandler(handler)
+    handler, level = _Messages(), log.level
+    log.setLevel(logging.WARNING if quiet else logging.INFO)
+    log.addHandler(handler)
+    wording = ON_COMMAND_LINE.set(True)
     try:
         with displayed_by(None if quiet else _bar if sys.stderr.isatty() else _log_lines):
             yield
     finally:
-        logger.removeHandler(handler)
-        logger.setLevel(level)
+        ON_COMMAND_LINE.reset(wording)
+        log.removeHandler(handler)
+        log.setLevel(level)
 
 
 def _pace(done: int, total: int | None, unit: str, seconds: float) -> str:

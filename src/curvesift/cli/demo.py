@@ -1,14 +1,12 @@
 """The demo: the whole path on a simulated survey."""
 
-import logging
 from pathlib import Path
 from typing import Annotated
 
 from cyclopts import Parameter
 
+from curvesift._utils.logs import log
 from curvesift.errors import InputError
-
-log = logging.getLogger(__name__)
 
 _TRAINING_STARS, _UNSEEN_STARS = 350, 210
 _TABLES = ("training.csv", "labels.csv", "unseen.csv", "classes.csv")
@@ -22,10 +20,10 @@ def demo(*, output: Annotated[Path, Parameter(alias="-o")] = Path("curvesift-dem
     output
         The folder for the curves, labels, model, classes and report.
     """
-    from curvesift.analysis.highlights import Highlights
-    from curvesift.analysis.training import train
-    from curvesift.io.writing import write_curves, write_table
-    from curvesift.report.writing import write_report
+    from curvesift.analysis.inspection.survey_summary import Highlights
+    from curvesift.analysis.training.train import train
+    from curvesift.io.write import write_curves, write_table
+    from curvesift.report.write import write_report
     from curvesift.simulate import variable_stars
 
     taken = [name for name in _TABLES if (output.expanduser() / name).exists()]

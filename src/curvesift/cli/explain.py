@@ -5,11 +5,10 @@ from typing import TYPE_CHECKING, Annotated
 
 from cyclopts import Parameter
 
-from curvesift.cli.options import Inputs, Reading
-from curvesift.cli.pages import page_writer
+from curvesift.cli.options import Inputs, Reading, page_writer
 
 if TYPE_CHECKING:
-    from curvesift.analysis.explanation import ObjectExplanation
+    from curvesift.analysis.inspection.explain import ObjectExplanation
 
 _REASONS_PRINTED = 6
 
@@ -34,8 +33,8 @@ def explain(
     output
         A page (.html) or one picture (.png, .pdf or .svg). Without it, a short version is printed.
     """
-    from curvesift.analysis import explanation
-    from curvesift.io.reading import read_input
+    from curvesift.analysis.inspection import explain as explanation
+    from curvesift.io.read import read_input
     from curvesift.models.model import load
 
     write_page = page_writer(output, "explain")
@@ -49,7 +48,10 @@ def _print(found: "ObjectExplanation") -> None:
     print(found.verdict)
     if not found.probabilities:
         return
-    print(f"It is odder than {found.anomaly:.1%} of the training objects; its status is {found.status}.")
+    print(
+        f"It is more anomalous than {found.anomaly:.1%} of the training objects; its status is"
+        f" {found.status}."
+    )
     if found.doubt:
         print(found.doubt)
     print(f"\nThe features that decided, with their evidence in {found.evidence_unit}:")

@@ -5,8 +5,7 @@ from typing import Annotated
 
 from cyclopts import Parameter
 
-from curvesift.cli.options import Inputs, LabelColumn, Reading
-from curvesift.cli.pages import page_writer
+from curvesift.cli.options import Inputs, LabelColumn, Reading, page_writer
 
 
 def explore(
@@ -27,9 +26,9 @@ def explore(
     labels
         A table of ids and classes.
     """
-    from curvesift.analysis import exploration
+    from curvesift.analysis.inspection import explore as exploration
     from curvesift.io.labels import read_labels
-    from curvesift.io.reading import read_input
+    from curvesift.io.read import read_input
 
     write_page = page_writer(output, "explore")
     classes = read_labels(labels, label_column) if labels else None

@@ -1,15 +1,13 @@
 """The commands that download public data."""
 
-import logging
 from pathlib import Path
 from typing import Annotated
 
 from cyclopts import App, Parameter
 
+from curvesift._utils.logs import log
 from curvesift.cli.console import INCOMPLETE
 from curvesift.errors import InputError
-
-log = logging.getLogger(__name__)
 
 fetch = App(name="fetch", help="Download PLAsTiCC, or ZTF light curves.", sort_key=100)
 
@@ -34,7 +32,7 @@ def plasticc(
     """
     import platformdirs
 
-    from curvesift.io.fetching import fetch_plasticc
+    from curvesift.io.fetch import fetch_plasticc
 
     for path in fetch_plasticc(
         output or platformdirs.user_cache_path("curvesift") / "plasticc", server, test
@@ -70,8 +68,8 @@ def ztf(
     server
         IRSA, or a mirror of it.
     """
-    from curvesift.io.fetching import fetch_ztf, read_positions
-    from curvesift.io.locations import check_apart
+    from curvesift.io.fetch import fetch_ztf, read_positions
+    from curvesift.io.files.paths import check_apart
 
     if positions is not None and ra is None and dec is None:
         check_apart(str(output), [positions])

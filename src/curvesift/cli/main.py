@@ -7,22 +7,22 @@ from typing import Annotated
 
 from cyclopts import App, CycloptsError, MissingArgumentError, Parameter
 
-from curvesift import __version__
-from curvesift.cli import applying, demo, explain, explore, fetch, learning, study
+from curvesift._utils.threads import set_threads
+from curvesift._version import __version__
+from curvesift.cli import demo, explain, explore, fetch, study, tables, train
 from curvesift.cli.console import reporting, say
 from curvesift.errors import InputError
-from curvesift.threads import set_threads
 
 COMMANDS: tuple[Callable[..., int | None], ...] = (
     demo.demo,
-    applying.convert,
+    tables.convert,
     explore.explore,
-    applying.periods,
-    applying.features,
-    learning.train,
-    applying.classify,
+    tables.periods,
+    tables.features,
+    train.train,
+    tables.classify,
     explain.explain,
-    learning.evaluate,
+    train.evaluate,
     study.study,
 )
 
@@ -64,8 +64,8 @@ def run(arguments: list[str]) -> int:
     except MissingArgumentError as error:
         name = error.argument.name if error.argument else "an argument"
         needs_model = name in ("MODEL", "INPUT") and not {"classify", "explain"}.isdisjoint(arguments)
-        mend = "give a model and then the input, as in: variables star.csv" if needs_model else "see --help"
-        say(f"error: {'MODEL or INPUT' if needs_model else name} is missing, or has no value: {mend}")
+        advice = "give a model and then the input, as in: variables star.csv" if needs_model else "see --help"
+        say(f"error: {'MODEL or INPUT' if needs_model else name} is missing, or has no value: {advice}")
         return 2
     except (InputError, CycloptsError) as error:
         say(f"error: {' '.join(str(error).split())}")

@@ -1,13 +1,15 @@
 """Options that several commands share."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Any
 
 from cyclopts import Parameter
 
+from curvesift._utils.limits import DEFAULT_MEMORY
+from curvesift._utils.logs import log
 from curvesift.errors import InputError
-from curvesift.limits import DEFAULT_MEMORY
 
 Inputs = Annotated[list[str], Parameter(name="INPUT", help="Files, folders or globs.")]
 Table = Annotated[
@@ -15,6 +17,9 @@ Table = Annotated[
 ]
 Json = Annotated[bool, Parameter(name="--json", help="Print the scores as JSON.", show_default=False)]
 Repeated = Annotated[tuple[str, ...], Parameter(show_default=False)]
+ReportFolder = Annotated[
+    Path | None, Parameter(alias="-o", help="A folder for a page of figures, each also as PDF and CSV.")
+]
 
 
 def pairs(values: tuple[str, ...], option: str, example: str) -> dict[str, str]:
@@ -129,10 +134,20 @@ class Extracting:
         return {"features": self.features, "use": self.use, **vars(self.searching)}
 
 
-Labels = Annotated[Path, Parameter(help="A table of ids and classes.")]
+LabelFile = Annotated[Path, Parameter(help="A table of ids and classes.")]
 LabelColumn = Annotated[str | None, Parameter(help="The column of classes, if not label, class or target.")]
 
 
 def split_commas(values: tuple[str, ...]) -> list[str]:
     """The values of an option that is repeated, or given once with commas."""
     return [part.strip() for value in values for part in value.split(",") if part.strip()]
+
+
+def page_writer(path: Path | None, command: str) -> Callable[[Any], None]:
+    """Refuse a wrong place before the work, and give the function that writes the result's page there."""
+    if path is None:
+        return lambda result: None
+    from curvesift.report.write import report_path, write_report
+
+    target = report_path(path, command)
+    return lambda result: log.info(f"Wrote {write_report(result, target)}.")

@@ -7,23 +7,24 @@ from typing import TYPE_CHECKING, Any
 
 from cyclopts import Parameter
 
+from curvesift._utils.text import some_of
 from curvesift.cli.console import print_table
 from curvesift.cli.options import (
     Extracting,
     Inputs,
     Json,
     LabelColumn,
-    Labels,
+    LabelFile,
     Reading,
     Repeated,
+    ReportFolder,
     class_numbers,
+    page_writer,
     split_commas,
 )
-from curvesift.cli.pages import ReportFolder, page_writer
-from curvesift.wording import some_of
 
 if TYPE_CHECKING:
-    from curvesift.analysis.study_result import Study
+    from curvesift.analysis.study.result import Study
 
 
 @Parameter(name="*", group="Study")
@@ -63,7 +64,7 @@ class Studying:
         For balancing, shuffling and the forests.
     """
 
-    labels: Labels
+    labels: LabelFile
     label_column: LabelColumn = None
     classes: Repeated = ()
     against_rest: str | None = None
@@ -84,7 +85,7 @@ class Studying:
         """As `curvesift.study` takes them."""
         from curvesift.distance.formulas import PAPER_METRICS
         from curvesift.io.labels import read_labels
-        from curvesift.io.reading import read_input
+        from curvesift.io.read import read_input
 
         shares = class_numbers(self.share, "--share", "RR=494")
         return {
@@ -117,8 +118,8 @@ def study(
     extracting: Extracting = Extracting(),
 ) -> None:
     """Select features for each distance metric, and compare the metrics with random forests."""
-    from curvesift.analysis.study import study as run_study
-    from curvesift.io.reading import read_input
+    from curvesift.analysis.study.study import study as run_study
+    from curvesift.io.read import read_input
 
     write_page = page_writer(output, "study")
     options = studying.keywords(reading) | extracting.keywords()

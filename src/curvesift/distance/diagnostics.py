@@ -1,6 +1,6 @@
 """The paper's confidences (section 5.3), importance (5.4) and robustness (6.5)."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -9,28 +9,16 @@ from scipy.special import logsumexp
 from sklearn.base import clone
 from sklearn.model_selection import check_cv
 
-from curvesift.distance.centroid import DistanceMetricClassifier
-from curvesift.distance.centroid_model import CentroidModel
-from curvesift.distance.estimator import check_count
-from curvesift.distance.folds import fit_folds, permutation_drops
+from curvesift.distance._core.sample import Sample
+from curvesift.distance.base import check_count
+from curvesift.distance.centroid.estimator import DistanceMetricClassifier
+from curvesift.distance.centroid.model import CentroidModel
+from curvesift.distance.centroid.subset_cv import Importance, fit_folds, permutation_drops
 from curvesift.distance.metrics import as_rows, pairwise_distances
-from curvesift.distance.rows import Sample
 
 CONFIDENCES = ("inverse_distance", "inverse_scaled", "kde")
 
 _MOST_KERNELS = 1000
-
-
-@dataclass(frozen=True)
-class Importance:
-    """Each feature's `mean` importance, and its standard deviation `std`."""
-
-    mean: np.ndarray
-    std: np.ndarray
-
-    @classmethod
-    def of(cls, trials: np.ndarray) -> "Importance":
-        return cls(trials.mean(axis=0), trials.std(axis=0))
 
 
 def confidences(

@@ -6,14 +6,14 @@ from typing import Self
 import numpy as np
 from numpy.typing import ArrayLike
 
-from curvesift.distance.centroid import DistanceMetricClassifier
+from curvesift.distance._core.sample import Sample
+from curvesift.distance.base import DistanceClassifier, check_count
+from curvesift.distance.centroid.estimator import DistanceMetricClassifier
+from curvesift.distance.centroid.subset_cv import fit_folds
 from curvesift.distance.diagnostics import quantile_edges, quantile_of
-from curvesift.distance.estimator import DistanceClassifier, check_count
 from curvesift.distance.explanation import Explanation
-from curvesift.distance.folds import fit_folds
 from curvesift.distance.formulas import PAPER_METRICS
 from curvesift.distance.metrics import NO_CLASS, Metric, checked_metric
-from curvesift.distance.rows import Sample
 from curvesift.errors import InputError
 
 

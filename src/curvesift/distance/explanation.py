@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from curvesift._utils.text import percent
 from curvesift.errors import InputError
-from curvesift.wording import percent
 
 
 @dataclass(frozen=True)

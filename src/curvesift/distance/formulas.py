@@ -13,7 +13,7 @@ from numba.extending import register_jitable
 
 Totals = tuple[float, ...]
 
-# These stay plain functions, which numba's cache knows by name; it never recognises a compiled one.
+# These stay plain functions, so that Python can call them too.
 formula = register_jitable(forceinline=True, error_model="numpy")
 
 

@@ -7,7 +7,7 @@ from typing import TypeVar
 
 import numpy as np
 
-from curvesift.distance.folds import Fold
+from curvesift.distance.centroid.subset_cv import Fold
 from curvesift.distance.formulas import ORDERED_METRICS
 from curvesift.distance.metrics import Metric
 

@@ -10,9 +10,9 @@ from collections.abc import Callable
 import numpy as np
 from numpy.typing import ArrayLike
 
-from curvesift.compiled import aligned, kernel, plain
+from curvesift._utils.jit import aligned, kernel, plain
+from curvesift.distance._core.metric_kernel import TILE, compiled_walk
 from curvesift.distance.formulas import FORMULAS, METRICS
-from curvesift.distance.walking import TILE, compiled_walk
 from curvesift.errors import InputError
 
 Metric = str | Callable[[np.ndarray, np.ndarray], float]

@@ -10,9 +10,9 @@ from sklearn.model_selection import check_cv, cross_val_score
 from sklearn.utils import Tags, get_tags
 from sklearn.utils.validation import check_is_fitted
 
-from curvesift.distance.centroid import DistanceMetricClassifier
-from curvesift.distance.estimator import TableEstimator, check_count
-from curvesift.distance.folds import fit_folds
+from curvesift.distance.base import TableEstimator, check_count
+from curvesift.distance.centroid.estimator import DistanceMetricClassifier
+from curvesift.distance.centroid.subset_cv import fit_folds
 from curvesift.distance.forward import select_for_metric, walk_forward
 from curvesift.distance.metrics import checked_metric
 

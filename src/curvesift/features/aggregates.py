@@ -5,13 +5,13 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from curvesift.compiled import kernel
+from curvesift._utils.jit import kernel
 from curvesift.curves import LightCurves
-from curvesift.features.averages import moments
+from curvesift.features.base import Feature, FeatureSet, FeatureSettings, per_band, positions
 from curvesift.features.cosmology import HOST_COLUMNS, host_distance_modulus
-from curvesift.features.definition import Feature, FeatureSet, FeatureSettings, per_band
-from curvesift.features.events import detections
-from curvesift.features.sorting import sort, sort_with_order
+from curvesift.features.event_window import detections
+from curvesift.numerics.moments import moments
+from curvesift.numerics.sorting import sort, sort_with_order
 
 _SUMMARIES = {
     "min": "Smallest",
@@ -25,7 +25,6 @@ _SUMMARIES = {
 }
 _QUANTILES = (0.25, 0.75, 0.95)
 _SKEW = 4
-_FLUX, _ERROR, _LUMINOSITY, _DETECTED, _STEPS = 0, 8, 13, 21, 23
 
 
 def _summaries(name: str, unit: str, subject: str, kinds: Sequence[str] = tuple(_SUMMARIES)) -> list[Feature]:
@@ -52,6 +51,8 @@ _OBJECT_FEATURES = [
     Feature("redshift_err", "", "Error of the redshift"),
     Feature("mwebv", "mag", "Reddening by our galaxy's dust, E(B−V)"),
 ]
+_AT, _OWN = positions(_BAND_FEATURES), positions(_OBJECT_FEATURES)
+_FLUX, _ERROR, _LUMINOSITY, _STEPS = _AT.flux_min, _AT.flux_err_min, _AT.luminosity_min, _AT.flux_steps_mean
 
 
 @functools.lru_cache
@@ -93,7 +94,7 @@ def _aggregate(
             row = out[index, band * width : (band + 1) * width]
             if start == stop:
                 row[:] = np.nan
-                row[_DETECTED] = 0
+                row[_AT.detected_count] = 0
                 continue
             _summarise(flux[start:stop], row[_FLUX:])
             _summarise(error[start:stop], row[_ERROR:])
@@ -109,12 +110,12 @@ def _aggregate(
                     found += 1
                     first_detection = first_detection if first_detection < time[i] else time[i]
                     last_detection = last_detection if last_detection > time[i] else time[i]
-            row[_DETECTED], row[_DETECTED + 1] = stop - start, found / (stop - start)
+            row[_AT.detected_count], row[_AT.detected_mean] = stop - start, found / (stop - start)
             first = first if first < time[start] else time[start]
             last = last if last > time[stop - 1] else time[stop - 1]
         row = out[index, bands * width :]
-        row[0], row[1] = last_detection - first_detection, last - first
-        row[2], row[3] = last - first_detection, first_detection - first
+        row[_OWN.duration], row[_OWN.total_duration] = last_detection - first_detection, last - first
+        row[_OWN.back_duration], row[_OWN.front_duration] = last - first_detection, first_detection - first
 
 
 @kernel

@@ -1,28 +1,26 @@
 """Physical periods of many objects, and the periodogram of one."""
 
-import logging
 import math
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 import polars as pl
 
-from curvesift.brightness import Photometry
+from curvesift._utils.logs import log
+from curvesift._utils.text import Counted
 from curvesift.curves import LightCurves
-from curvesift.features.definition import Feature, FeatureSettings
-from curvesift.features.harmonics import amplitude
-from curvesift.features.modes import second_mode
-from curvesift.features.period_search import Solution, search
-from curvesift.features.series import FEWEST_POINTS, series_of
-from curvesift.features.sets import as_table, over_chunks, prepared
-from curvesift.features.spectrum import log_false_alarm, spectrum
-from curvesift.features.variable import FEATURE_SET
-from curvesift.features.variable_cycle import PERIOD
-from curvesift.io.reading import read
-from curvesift.wording import count_of
-
-log = logging.getLogger(__name__)
+from curvesift.features.base import Feature, FeatureSettings
+from curvesift.features.extract import as_table, over_chunks, prepared
+from curvesift.features.period_search.extra_modes import second_mode
+from curvesift.features.period_search.merged_series import FEWEST_POINTS, series_of
+from curvesift.features.period_search.search import PeriodFit, search
+from curvesift.features.period_search.spectrum import log_false_alarm, spectrum
+from curvesift.features.variable.feature_set import FEATURE_SET
+from curvesift.features.variable.periodic import PERIOD
+from curvesift.io.options import Readable
+from curvesift.io.read import read
+from curvesift.numerics.harmonics import amplitude
+from curvesift.photometry import Photometry
 
 _RUNNERS_UP = 3
 _TYPICAL_SCATTER = 0.15
@@ -49,7 +47,7 @@ COLUMNS = (
 
 
 def find_periods(
-    curves: Any, *, min_period: float | None = None, max_period: float | None = None
+    curves: Readable, *, min_period: float | None = None, max_period: float | None = None
 ) -> pl.DataFrame:
     """Find each object's physical period, from all of its bands together.
 
@@ -80,7 +78,7 @@ def find_periods(
     )
     if missing := int(np.isnan(values[:, 0]).sum()):
         log.warning(
-            f"No period for {count_of(missing, 'object')} with under {FEWEST_POINTS} points or no change."
+            Counted("No period for ", missing, "object", f" with under {FEWEST_POINTS} points or no change.")
         )
     if _is_difference_flux(curves):
         values[:, [column.unit == "mag" for column in COLUMNS]] = np.nan
@@ -143,7 +141,7 @@ def _rows(curves: LightCurves, settings: FeatureSettings) -> np.ndarray:
     return rows
 
 
-def _row(found: Solution) -> tuple[float, ...]:
+def _row(found: PeriodFit) -> tuple[float, ...]:
     series, grid, period = found.series, found.series.grid, 1 / found.frequency
     rivals = [*found.rivals, *[(np.nan, np.nan)] * _RUNNERS_UP][:_RUNNERS_UP]
     second = second_mode(series, found.residual(), found.noise, found.frequency, grid)

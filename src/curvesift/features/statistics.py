@@ -1,4 +1,4 @@
-"""Statistics of one band's magnitudes. Each kernel returns the features declared above it, in order.
+"""Statistics of one band's magnitudes. Each kernel fills `out` with the features declared above it.
 
 They need four points or more, in time order. A ratio to the scatter of a constant curve is NaN.
 """
@@ -7,10 +7,10 @@ import math
 
 import numpy as np
 
-from curvesift.compiled import kernel
-from curvesift.features.averages import mean, moments, weighted_mean
-from curvesift.features.definition import Feature
-from curvesift.features.sorting import median_deviation, quantile
+from curvesift._utils.jit import kernel
+from curvesift.features.base import Feature, positions
+from curvesift.numerics.moments import mean, moments, weighted_mean
+from curvesift.numerics.sorting import median_deviation, quantile
 
 MOMENT_FEATURES = (
     Feature("Mean", "mag", "Mean magnitude"),
@@ -22,10 +22,11 @@ MOMENT_FEATURES = (
     Feature("StetsonK", "", "Mean over root-mean-square of the residuals in units of their errors"),
     Feature("ExcessVar", "", "Variance beyond the errors, over the squared mean magnitude"),
 )
+_MOMENT = positions(MOMENT_FEATURES)
 
 
 @kernel(reorder=True)
-def moment_statistics(mag: np.ndarray, error: np.ndarray) -> tuple[float, ...]:
+def moment_statistics(mag: np.ndarray, error: np.ndarray, out: np.ndarray) -> None:
     n = len(mag)
     centre, variance, third, fourth = moments(mag)
     weighted = weighted_mean(mag, error)
@@ -39,16 +40,14 @@ def moment_statistics(mag: np.ndarray, error: np.ndarray) -> tuple[float, ...]:
         squared += scaled * scaled
         noise += error[i] * error[i]
     kurtosis = n * (n + 1.0) / (n - 1) * n * fourth / variance**2 - 3.0 * (n - 1) ** 2
-    return (
-        centre,
-        math.sqrt(variance),
-        math.sqrt(variance) / centre,
-        third / variance**1.5,
-        kurtosis / ((n - 2) * (n - 3)),
-        beyond / n,
-        absolute / math.sqrt(squared * n),
-        (variance - noise / n) / centre**2,
-    )
+    out[_MOMENT.Mean] = centre
+    out[_MOMENT.Std] = math.sqrt(variance)
+    out[_MOMENT.Meanvariance] = math.sqrt(variance) / centre
+    out[_MOMENT.Skew] = third / variance**1.5
+    out[_MOMENT.SmallKurtosis] = kurtosis / ((n - 2) * (n - 3))
+    out[_MOMENT.Beyond1Std] = beyond / n
+    out[_MOMENT.StetsonK] = absolute / math.sqrt(squared * n)
+    out[_MOMENT.ExcessVar] = (variance - noise / n) / centre**2
 
 
 RANK_FEATURES = (
@@ -59,10 +58,11 @@ RANK_FEATURES = (
     Feature("PercentAmplitude", "", "Largest deviation from the median, over the median"),
     Feature("Q31", "mag", "Interquartile range"),
 )
+_RANK = positions(RANK_FEATURES)
 
 
 @kernel
-def rank_statistics(ordered: np.ndarray) -> tuple[float, ...]:
+def rank_statistics(ordered: np.ndarray, out: np.ndarray) -> None:
     n, median = len(ordered), quantile(ordered, 0.5)
     tail = math.ceil(0.05 * n)
     low, high, near = quantile(ordered, 0.03), quantile(ordered, 0.97), (ordered[-1] - ordered[0]) / 10
@@ -71,14 +71,12 @@ def rank_statistics(ordered: np.ndarray) -> tuple[float, ...]:
         below += ordered[i] <= low
         above += ordered[i] >= high
         within += abs(ordered[i] - median) < near
-    return (
-        (quantile(ordered[n - tail :], 0.5) - quantile(ordered[:tail], 0.5)) / 2,
-        quantile(ordered[:below], 0.5) + quantile(ordered[n - above :], 0.5) - 2 * median,
-        median_deviation(ordered),
-        within / n,
-        max(median - ordered[0], ordered[-1] - median) / median,
-        interquartile_range(ordered),
-    )
+    out[_RANK.Amplitude] = (quantile(ordered[n - tail :], 0.5) - quantile(ordered[:tail], 0.5)) / 2
+    out[_RANK.Gskew] = quantile(ordered[:below], 0.5) + quantile(ordered[n - above :], 0.5) - 2 * median
+    out[_RANK.MedianAbsDev] = median_deviation(ordered)
+    out[_RANK.MedianBRP] = within / n
+    out[_RANK.PercentAmplitude] = max(median - ordered[0], ordered[-1] - median) / median
+    out[_RANK.Q31] = interquartile_range(ordered)
 
 
 @kernel
@@ -95,10 +93,11 @@ SEQUENCE_FEATURES = (
     Feature("Rcs", "", "Range of the cumulative sum of standardised magnitudes"),
     Feature("LinearTrend", "mag/day", "Slope of a straight line"),
 )
+_SEQUENCE = positions(SEQUENCE_FEATURES)
 
 
 @kernel(reorder=True)
-def sequence_statistics(time: np.ndarray, mag: np.ndarray) -> tuple[float, ...]:
+def sequence_statistics(time: np.ndarray, mag: np.ndarray, out: np.ndarray) -> None:
     n, middle = len(mag), mean(time)
     centre, variance, _, _ = moments(mag)
     slopes = closeness = 0.0
@@ -120,15 +119,13 @@ def sequence_statistics(time: np.ndarray, mag: np.ndarray) -> tuple[float, ...]:
     for i in range(n):
         covariance += (time[i] - middle) * (mag[i] - centre)
         spread += (time[i] - middle) ** 2
-    return (
-        _correlation_length(mag, centre, variance),
-        runs / (n - 2),
-        slopes / (variance * closeness),
-        np.int64(steepest).view(np.float64),
-        trend / 30,
-        cumulative_range(mag, centre, variance),
-        covariance / spread,
-    )
+    out[_SEQUENCE.Autocor_length] = _correlation_length(mag, centre, variance)
+    out[_SEQUENCE.Con] = runs / (n - 2)
+    out[_SEQUENCE.Eta_e] = slopes / (variance * closeness)
+    out[_SEQUENCE.MaxSlope] = np.int64(steepest).view(np.float64)
+    out[_SEQUENCE.PairSlopeTrend] = trend / 30
+    out[_SEQUENCE.Rcs] = cumulative_range(mag, centre, variance)
+    out[_SEQUENCE.LinearTrend] = covariance / spread
 
 
 @kernel(reorder=True)

@@ -1,29 +1,38 @@
 """Reading the classes of known objects."""
 
-import logging
 import unicodedata
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, Protocol, TypeGuard
 
 import numpy as np
 import polars as pl
 
-from curvesift.errors import InputError
-from curvesift.io.cells import MISSING, arrow_table, encoded, texts, typed
-from curvesift.io.columns import LABELS, find, key, named
-from curvesift.io.matching import gather
-from curvesift.io.objects import ID_NAMES, once_each, split_ids
-from curvesift.io.sheets import naming
-from curvesift.io.tables import open_sheet
-from curvesift.wording import count_of, listed
-
-log = logging.getLogger(__name__)
+from curvesift._utils.logs import log
+from curvesift._utils.text import count_of, listed
+from curvesift.errors import InputError, option
+from curvesift.io.columns.ids import gather
+from curvesift.io.columns.names import LABELS, find, key, named
+from curvesift.io.columns.types import MISSING, arrow_table, encoded, texts, typed
+from curvesift.io.files.open import open_table
+from curvesift.io.files.raw_table import naming
+from curvesift.io.options import TableLike
+from curvesift.io.surveys.object_tables import ID_NAMES, once_each, split_ids
 
 # "none" may be what a class is called, and so may "-" beside "+".
 _NO_LABEL = MISSING - {"none"}
 
 
-def read_labels(source: Any, column: str | None = None) -> pl.DataFrame:
+class LabelSeries(Protocol):
+    """A pandas series, indexed by id."""
+
+    @property
+    def index(self) -> object: ...
+
+
+Labels = TableLike | Mapping[int, object] | LabelSeries
+
+
+def read_labels(source: Labels, column: str | None = None) -> pl.DataFrame:
     """Read a table of ids and classes.
 
     Parameters
@@ -50,9 +59,9 @@ def read_labels(source: Any, column: str | None = None) -> pl.DataFrame:
         source = source.rename("label").rename_axis("object_id").reset_index()
     if isinstance(source, Mapping):
         source = arrow_table({"object_id": list(map(str, source)), "label": list(source.values())})
-    sheet = open_sheet(source)
-    with naming(sheet.source):
-        ids, table = split_ids(sheet.table, {})
+    raw = open_table(source)
+    with naming(raw.source):
+        ids, table = split_ids(raw.table, {})
         name = _label_column(table.column_names, column)
         codes, classes = encoded(table[name])
         blank = _NO_LABEL - {"-"} if "+" in classes.to_list() else _NO_LABEL
@@ -60,7 +69,7 @@ def read_labels(source: Any, column: str | None = None) -> pl.DataFrame:
         if not len(rows):
             raise InputError(f"column {name!r} holds no labels: name the column of classes")
         if len(rows) < len(ids):
-            log.warning(f"{sheet.source}: left out {count_of(len(ids) - len(rows), 'row')} with no label.")
+            log.warning(f"{raw.source}: left out {count_of(len(ids) - len(rows), 'row')} with no label.")
         _check_spellings(classes.drop_nulls().to_list())
         columns = {"object_id": ids, "label": texts(table[name])}
         if fold := find(table.column_names, "fold"):
@@ -81,7 +90,7 @@ def paired_by_row(source: Any, labels: Any) -> tuple[Any, Any]:
     return source.rename_axis("object_id"), labels.rename_axis("object_id")
 
 
-def _is_pandas_series(value: Any) -> bool:
+def _is_pandas_series(value: object) -> TypeGuard[Any]:
     return getattr(value, "ndim", None) == 1 and hasattr(value, "items")
 
 
@@ -105,10 +114,13 @@ def _label_column(names: list[str], chosen: str | None) -> str:
         if any(key(name) == "truetarget" for name in found):
             found = [name for name in found if key(name) != "target"]
     if len(found) > 1:
-        raise InputError(f"the columns {listed(found)} could each be the class: choose with --label-column")
+        raise InputError(
+            f"the columns {listed(found)} could each be the class: choose with {option('label_column')}"
+        )
     if not found:
         wanted = "label, class or target" if chosen is None else repr(chosen)
         raise InputError(
-            f"it has no column {wanted} among {listed(['object_id', *names])}: name one with --label-column"
+            f"it has no column {wanted} among {listed(['object_id', *names])}: name one with"
+            f" {option('label_column')}"
         )
     return found[0]

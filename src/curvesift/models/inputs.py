@@ -1,6 +1,6 @@
 """What a model was trained on, and turning new curves or tables into the same features."""
 
-import logging
+import functools
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -9,18 +9,17 @@ from typing import Self
 import numpy as np
 import polars as pl
 
-from curvesift.brightness import Photometry
+from curvesift._utils.logs import log
+from curvesift._utils.text import Counted, some_of
 from curvesift.curves import LightCurves
-from curvesift.errors import InputError
-from curvesift.features.definition import Feature, FeatureSet, FeatureSettings
-from curvesift.features.sets import describe, feature_set, feature_values, known_features, prepared
-from curvesift.io.cells import parsed_numbers
-from curvesift.models.measured import NO_FEATURES, OTHER_BANDS, TOO_FEW_POINTS, USABLE, Measured
-from curvesift.models.sources import Source
-from curvesift.wording import count_of, some_of
+from curvesift.errors import InputError, option
+from curvesift.features.base import Feature, FeatureSet, FeatureSettings
+from curvesift.features.extract import describe, feature_set, feature_values, known_features, prepared
+from curvesift.io.columns.types import parsed_numbers
+from curvesift.models.feature_matrix import NO_FEATURES, OTHER_BANDS, TOO_FEW_POINTS, USABLE, FeatureMatrix
+from curvesift.photometry import Photometry
 
-log = logging.getLogger(__name__)
-
+Source = LightCurves | pl.DataFrame
 
 # Answers, bookkeeping, simulation truth and sky position, which would leak or would not carry over.
 _NOT_FEATURES = re.compile(
@@ -28,6 +27,17 @@ _NOT_FEATURES = re.compile(
     r"|ra|decl?|gal_[lb]|unnamed: \d+|",
     re.IGNORECASE,
 )
+
+
+def ids_of(source: Source) -> pl.Series:
+    return (source.ids if isinstance(source, LightCurves) else source["object_id"]).alias("object_id")
+
+
+def rows_of(source: Source, positions: np.ndarray) -> Source:
+    """The objects at these positions."""
+    if isinstance(source, LightCurves):
+        return source.take(positions)
+    return pl.DataFrame([column.gather(positions) for column in source])
 
 
 @dataclass(frozen=True)
@@ -46,6 +56,8 @@ class Inputs:
         The metadata columns that were known in training.
     fewest_points
         An object with fewer gets no class, even if its feature set asks for less.
+    revision
+        That of the feature set, when the model was trained.
     """
 
     columns: tuple[Feature, ...]
@@ -56,10 +68,12 @@ class Inputs:
     photometry: Photometry = Photometry()
     metadata: tuple[str, ...] = ()
     fewest_points: int = 0
+    revision: int = 1
 
     @classmethod
     def of_curves(cls, curves: LightCurves, name: str, settings: FeatureSettings) -> Self:
         chosen = feature_set(name)
+        chosen.check(settings)
         filled = np.flatnonzero(curves.counts.any(axis=0))
         bands = tuple(curves.bands[band] for band in filled)
         wanted = dict.fromkeys(("redshift", *chosen.metadata))
@@ -71,6 +85,7 @@ class Inputs:
             tuple(curves.wavelengths[band] for band in filled),
             curves.photometry,
             tuple(column for column in wanted if np.isfinite(curves.metadata_values(column)).any()),
+            revision=chosen.revision,
         )
 
     @classmethod
@@ -80,10 +95,14 @@ class Inputs:
             if column.dtype == pl.String and not _NOT_FEATURES.fullmatch(column.name):
                 _check_not_mostly_numbers(column)
         if absent := [name for name in use if name not in numeric]:
-            raise InputError(f"the table has no column of numbers called {absent[0]!r}: check --use")
+            raise InputError(
+                f"the table has no column of numbers called {absent[0]!r}: check {option('use')}"
+            )
         names = [name for name in numeric if name in use or not _NOT_FEATURES.fullmatch(name)]
         if skipped := [name for name in table.columns if name not in {"object_id", *names}]:
-            log.info(f"Not used as features: {some_of(skipped)}. --use COLUMN adds one that holds numbers.")
+            log.info(
+                f"Not used as features: {some_of(skipped)}. {option('use')} adds one that holds numbers."
+            )
         if not names:
             raise InputError("the table has no feature columns: give light curves, or columns of numbers")
         return cls(tuple(known_features(names)))
@@ -97,7 +116,7 @@ class Inputs:
         """As in "83 variable", for a sentence about features."""
         return f"{len(self.columns)} {self.feature_set or 'given'}"
 
-    def measure(self, source: Source, *, warn: bool = True) -> Measured:
+    def measure(self, source: Source, *, warn: bool = True) -> FeatureMatrix:
         """The features of each object, in the order of `columns`."""
         if isinstance(source, pl.DataFrame):
             return self._measure_table(source)
@@ -107,12 +126,19 @@ class Inputs:
                 " give it such a table, as `curvesift features` writes"
             )
         chosen = feature_set(self.feature_set)
+        if self.revision != chosen.revision:
+            _warn_of_revision(chosen.name, self.revision, chosen.revision)
         matched = self.matched(source)
         curves = prepared(matched, chosen, warn=warn)
         status = np.full(len(curves), USABLE, dtype=object)
         status[curves.sizes < max(chosen.fewest_points, self.fewest_points)] = TOO_FEW_POINTS
         status[(matched.sizes == 0) & (source.sizes > 0)] = OTHER_BANDS
         place = {column.name: at for at, column in enumerate(describe(chosen, curves.bands, self.settings))}
+        if absent := [name for name in self.names if name not in place]:
+            raise InputError(
+                f"the model needs the features {some_of(absent)}, which this version's {chosen.name} set"
+                " lacks: train it again, or use the version that trained it"
+            )
         values = feature_values(curves, chosen, self.settings)[:, [place[name] for name in self.names]]
         return _measured(values, curves.metadata_values("redshift"), status)
 
@@ -129,7 +155,7 @@ class Inputs:
         needed = [name for name in (*self.metadata, *self.settings.use) if name != "distmod"]
         if absent := [name for name in needed if name not in curves.metadata]:
             raise InputError(
-                f"the model needs the metadata {', '.join(absent)}: give it with --metadata"
+                f"the model needs the metadata {', '.join(absent)}: give it with {option('metadata')}"
                 " (cells may be empty where it is unknown), or train a model without it"
             )
         kept = {*self.metadata, *self.settings.use}
@@ -139,10 +165,10 @@ class Inputs:
         points = dict(zip(curves.bands, curves.counts.sum(axis=0).tolist(), strict=True))
         if others := {band: count for band, count in points.items() if band not in self.bands and count}:
             message = f"the model was trained on the bands {', '.join(self.bands)}, not {', '.join(others)}"
-            mend = f"if it is one of those filters, name which with --band {next(iter(others))}=NAME"
+            advice = f"if it is one of those, name it with {option('band', **{next(iter(others)): 'NAME'})}"
             if not set(points) & set(self.bands):
-                raise InputError(f"{message}: {mend}")
-            log.warning(f"Left out {count_of(sum(others.values()), 'point')}: {message}; {mend}.")
+                raise InputError(f"{message}: {advice}")
+            log.warning(Counted("Left out ", sum(others.values()), "point", f": {message}; {advice}."))
         return curves.with_bands(self.bands, self.wavelengths)
 
     def _check_brightness(self, given: Photometry, chosen: FeatureSet) -> None:
@@ -155,21 +181,22 @@ class Inputs:
             raise InputError(
                 f"the model was trained on {words[trained.difference]} photometry, but these curves are"
                 f" {words[given.difference]}: use a model of that kind or, if they are not,"
-                f" give --{words[trained.difference]}"
+                f" give {option(words[trained.difference])}"
             )
         # A model that takes any bands has no apparent magnitudes among its columns.
         absolute = self.bands is not None
         if absolute and _calibrated(trained) and not _calibrated(given):
             raise InputError(
-                "the zero point of these fluxes is unknown, and the model needs it: give --zero-point"
+                "the zero point of these fluxes is unknown, and the model needs it: give"
+                f" {option('zero_point')}"
             )
         if absolute and _calibrated(given) and not _calibrated(trained):
             raise InputError(
                 "the model was trained on fluxes of unknown zero point, so these curves cannot be converted"
-                " to them: train it again with --zero-point"
+                f" to them: train it again with {option('zero_point')}"
             )
 
-    def _measure_table(self, table: pl.DataFrame) -> Measured:
+    def _measure_table(self, table: pl.DataFrame) -> FeatureMatrix:
         if absent := [name for name in self.names if name not in table.columns]:
             raise InputError(
                 f"the input has no times with brightnesses, and as a table it lacks the features"
@@ -181,9 +208,17 @@ class Inputs:
         return _measured(values, redshift, np.full(len(table), USABLE, dtype=object))
 
 
-def _measured(values: np.ndarray, redshift: np.ndarray, status: np.ndarray) -> Measured:
+@functools.cache
+def _warn_of_revision(name: str, trained: int, current: int) -> None:
+    log.warning(
+        f"The model was trained on revision {trained} of the {name} features, and this is revision {current}."
+        " It still works; training it again may make it better."
+    )
+
+
+def _measured(values: np.ndarray, redshift: np.ndarray, status: np.ndarray) -> FeatureMatrix:
     status[(status == USABLE) & np.isnan(values).all(axis=1)] = NO_FEATURES
-    return Measured(np.ascontiguousarray(values), redshift, status)
+    return FeatureMatrix(np.ascontiguousarray(values), redshift, status)
 
 
 def _numbers(column: pl.Series) -> np.ndarray:

@@ -3,22 +3,21 @@
 import os
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Any
 
 import numpy as np
 import polars as pl
 
-from curvesift.display import Displayed
-from curvesift.distance.anomaly_model import AnomalyModel
+from curvesift._utils.html_repr import Displayed
+from curvesift.distance.anomaly.model import AnomalyModel
 from curvesift.errors import InputError
-from curvesift.io.reading import read_input
-from curvesift.models import archive
+from curvesift.io.options import Readable
+from curvesift.io.read import read_input
+from curvesift.models import file
 from curvesift.models.builtin import model_path
 from curvesift.models.classifier import Classifier
-from curvesift.models.forest import Forest
-from curvesift.models.inputs import Inputs
-from curvesift.models.measured import NO_FEATURES, USABLE, Measured
-from curvesift.models.sources import ids_of
+from curvesift.models.feature_matrix import NO_FEATURES, USABLE, FeatureMatrix
+from curvesift.models.inputs import Inputs, ids_of
+from curvesift.models.kinds.table import KINDS, check_saved
 
 UNFAMILIAR = "unfamiliar"
 
@@ -69,7 +68,7 @@ class Model(Displayed):
     def __repr__(self) -> str:
         return f"<Model: {self.kind}, {self.inputs.summary} features, classes {', '.join(self.classes)}>"
 
-    def classify(self, source: Any) -> pl.DataFrame:
+    def classify(self, source: Readable) -> pl.DataFrame:
         """Give every object a class, or the reason why it has none.
 
         Parameters
@@ -81,12 +80,12 @@ class Model(Displayed):
         -------
         polars.DataFrame
             `object_id`, `class`, `p_<class>` for each class, `anomaly` (the share of training objects that
-            are less odd) and `status` ("ok", "unfamiliar", or why the class is null).
+            are less anomalous) and `status` ("ok", "unfamiliar", or why the class is null).
         """
         source = read_input(source)
         return self.predictions(ids_of(source), self.inputs.measure(source))
 
-    def predictions(self, ids: pl.Series, measured: Measured) -> pl.DataFrame:
+    def predictions(self, ids: pl.Series, measured: FeatureMatrix) -> pl.DataFrame:
         """The table of `classify`, for objects that are already measured."""
         probabilities = self.classifier.probabilities(measured)
         answered = ~np.isnan(probabilities[:, 0])
@@ -122,13 +121,12 @@ class Model(Displayed):
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the model file, whole or not at all."""
-        if isinstance(self.classifier.predictor, Forest):
-            raise InputError("a forest is only for comparison and cannot be saved: choose another --model")
-        archive.save(self, path)
+        check_saved(self.kind)
+        file.save(self, path)
 
 
 def load(path: str | os.PathLike[str]) -> Model:
-    """Open a model file, or with "variables" the built-in model of variable stars."""
+    """Open a model file, or a built-in model by its name."""
     if not isinstance(path, str | os.PathLike):
         raise InputError(f"a {type(path).__name__} is no model: give one from curvesift.train, or its file")
-    return archive.load(Model, model_path(path))
+    return file.load(Model, model_path(path), [kind.saved_as for kind in KINDS.values()])

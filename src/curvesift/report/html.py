@@ -9,8 +9,8 @@ from typing import Any
 
 import jinja2
 
-from curvesift import __version__
-from curvesift.report.parts import Chart, Page, Table
+from curvesift._version import __version__
+from curvesift.report.blocks import Chart, Page, TableBlock
 
 _MOST_ROWS = 500
 
@@ -41,7 +41,7 @@ def cell_text(value: Any) -> str:
     return f"{value:,}" if isinstance(value, int) else str(value)
 
 
-def _shown(table: Table) -> Any:
+def _shown(table: TableBlock) -> Any:
     """Ids are names, even when they are numbers."""
     rows = table.numbers.head(_MOST_ROWS)
     return rows.cast({"object_id": str}) if "object_id" in rows.columns else rows
@@ -59,6 +59,6 @@ def _templates() -> jinja2.Environment:
     environment.filters |= {"cell": cell_text, "shown": _shown}
     environment.tests |= {
         "chart": lambda block: isinstance(block, Chart),
-        "table": lambda block: isinstance(block, Table),
+        "table": lambda block: isinstance(block, TableBlock),
     }
     return environment

@@ -5,23 +5,23 @@ from functools import singledispatch
 
 import polars as pl
 
-from curvesift.analysis.evaluation import Evaluation
-from curvesift.analysis.explanation import ObjectExplanation
-from curvesift.analysis.exploration import Exploration
-from curvesift.analysis.highlights import Highlights
-from curvesift.analysis.study_result import Study
-from curvesift.analysis.views import View
+from curvesift.analysis.inspection.explain import ObjectExplanation
+from curvesift.analysis.inspection.explore import Exploration
+from curvesift.analysis.inspection.single_object import View
+from curvesift.analysis.inspection.survey_summary import Highlights
+from curvesift.analysis.study.result import Study
+from curvesift.analysis.training.evaluate import Evaluation
 from curvesift.curves import LightCurves
 from curvesift.models.model import Model
-from curvesift.report.classify_page import class_counts, highlight_facts
-from curvesift.report.evaluate_page import evaluation_facts, model_confusion, score_table
-from curvesift.report.explain_page import explain_figure, explanation_facts
-from curvesift.report.explore_page import curve_facts, explore_page
-from curvesift.report.gallery import gallery
+from curvesift.report.blocks import Block, Page, TableBlock, dense_chart, house_style
 from curvesift.report.html import fragment_html
-from curvesift.report.parts import Block, Page, Table, dense_chart, house_style
-from curvesift.report.score_plots import SCORE_NAMES
-from curvesift.report.study_page import study_facts, study_scores
+from curvesift.report.pages.classify import class_counts, highlight_facts
+from curvesift.report.pages.evaluate import evaluation_facts, model_confusion, score_table
+from curvesift.report.pages.explain import explain_figure, explanation_facts
+from curvesift.report.pages.explore import curve_facts, explore_page
+from curvesift.report.pages.gallery import gallery
+from curvesift.report.pages.study import study_facts, study_scores
+from curvesift.report.plots.scores import SCORE_NAMES
 
 _CURVES_SHOWN = 3
 
@@ -61,7 +61,9 @@ def _model(model: Model) -> Page:
     scores = {SCORE_NAMES[name]: f"{value:.3f}" for name, value in model.scores.items()}
     sizes = {"class": model.classes, "training_objects": [model.class_sizes.get(c) for c in model.classes]}
     return _short(
-        "Model, with its cross-validated scores", facts | scores, [Table("classes", "", pl.DataFrame(sizes))]
+        "Model, with its cross-validated scores",
+        facts | scores,
+        [TableBlock("classes", "", pl.DataFrame(sizes))],
     )
 
 

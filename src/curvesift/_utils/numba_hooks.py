@@ -1,0 +1,63 @@
+"""The two changes that are made to numba's internals. `pyproject.toml` limits its versions for them."""
+
+from collections.abc import Callable
+from typing import Any
+
+from numba.core.caching import FunctionCache, IndexDataCacheFile
+from numba.core.codegen import JITCodeLibrary
+from numba.core.compiler import Compiler
+from numba.core.runtime import rtsys
+
+
+def _relink(module: Any, old: str, new: str) -> Any:
+    for function in module.functions:
+        if function.name.startswith("_ZN") and function.linkage.name == old:
+            function.linkage = new
+    return module
+
+
+class _Library(JITCodeLibrary):
+    def _optimize_final_module(self) -> None:
+        super()._optimize_final_module()
+        _relink(self._final_module, "linkonce_odr", "internal")
+
+    def _get_module_for_linking(self) -> Any:
+        # A caller that reaches one helper by two paths still needs only one copy.
+        return _relink(super()._get_module_for_linking(), "internal", "linkonce_odr")
+
+
+class SelfContainedCompiler(Compiler):
+    """Makes a kernel round the same way whatever else the process has compiled or loaded.
+
+    numba gives each kernel its own optimised copies of the helpers that it calls, and then lets the first
+    copy to be loaded stand for all. Where sums may be reordered, the copies differ in their last bits,
+    which a fit can magnify. Here each kernel keeps to its own copies.
+    """
+
+    def compile_extra(self, function: Any) -> Any:
+        self.state.library = _Library(self.state.targetctx.codegen(), function.__qualname__)
+        self.state.library.enable_object_caching()
+        return super().compile_extra(function)
+
+
+class QuickCache(FunctionCache):
+    """Loads a kernel without first importing all that numba needs to compile one: a third of a second.
+
+    `key` tells the versions of a function apart.
+    """
+
+    def __init__(self, function: Any, key: Callable[[Any], str]) -> None:
+        super().__init__(function)
+        self._key = key
+
+    def _index_key(self, signature: Any, codegen: Any) -> Any:
+        # numba's own would add the closure's kernels, which differ in every process.
+        return signature, codegen.magic_tuple()
+
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        # Only now are all the names that the function uses defined.
+        name = f"{self._impl.filename_base}-{self._key(self._py_func)}"
+        self._cache_file = IndexDataCacheFile(self._cache_path, name, None)
+        rtsys.initialize(context)
+        with self._guard_against_spurious_io_errors():
+            return self._load_overload(signature, context)

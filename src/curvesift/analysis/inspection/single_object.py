@@ -1,0 +1,143 @@
+"""One object's fold or fitted shape, and its periodogram."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import polars as pl
+
+from curvesift.curves import LightCurves
+from curvesift.features.base import FeatureSettings
+from curvesift.features.period_search.merged_series import series_of
+from curvesift.features.period_search.search import search
+from curvesift.features.periods import periodogram, searchable
+from curvesift.photometry import magnitude_of
+
+_LOG_FALSE_ALARM = np.log(1e-3)
+_FEWEST_CYCLES = 2.5
+_PERIODOGRAM_POINTS = 4000
+_SHAPE_POINTS = 300
+_DAYS_SEARCHED = np.linspace(-300, 500, 801)
+
+
+@dataclass(frozen=True)
+class Ephemeris:
+    """A period in days, and a time of phase 0: minimum light for a binary, and maximum for other stars.
+
+    It is `convincing` if the signal is significant and was seen to repeat.
+    """
+
+    period: float
+    epoch: float
+    convincing: bool = True
+
+    def phases(self, time: np.ndarray) -> np.ndarray:
+        return (time - self.epoch) / self.period % 1
+
+
+@dataclass(frozen=True)
+class View:
+    """One object's curve, with its fold if that is the better way to see it."""
+
+    curve: LightCurves
+    fold: Ephemeris | None = None
+
+    def points(self) -> pl.DataFrame:
+        """The long table, with each point's period and phase."""
+        nothing = np.full(len(self.curve.time), np.nan)
+        return self.curve.to_frame().with_columns(
+            period=pl.lit(self.fold.period if self.fold else None, pl.Float64),
+            phase=pl.Series(self.fold.phases(self.curve.time) if self.fold else nothing, nan_to_null=True),
+        )
+
+
+def view_of(curve: LightCurves, settings: FeatureSettings = FeatureSettings()) -> View:
+    """One object, folded if it has a convincing period and is not known to be extragalactic."""
+    fold = None if curve.metadata_values("redshift")[0] > 0 else fold_of(curve, settings)
+    return View(curve, fold if fold and fold.convincing else None)
+
+
+def fold_of(curve: LightCurves, settings: FeatureSettings) -> Ephemeris | None:
+    """One object's best period, convincing or not; None if it has too few points."""
+    magnitudes = searchable(curve)
+    series = series_of(magnitudes, 0, settings)
+    if series is None or (found := search(series)) is None:
+        return None
+    period, time = 1 / found.frequency, magnitudes.time
+    bands = np.split(magnitudes.value, magnitudes.offsets[1:-1])
+    faintness = np.concatenate([values - np.median(values) for values in bands if len(values)])
+    # One outburst also makes a significant peak, but its strongest points are close together.
+    strongest = time[np.argsort(-np.abs(faintness) / magnitudes.error)[: max(len(time) // 10, 4)]]
+    lasting = not curve.as_total().photometry.difference or strongest.std() > time.std() / 3
+    repeats = series.baseline > _FEWEST_CYCLES * period
+    return Ephemeris(
+        period,
+        _time_of_highest(time, faintness if found.is_orbit else -faintness, period),
+        bool(found.log_false_alarm < _LOG_FALSE_ALARM and repeats and lasting),
+    )
+
+
+def _time_of_highest(time: np.ndarray, height: np.ndarray, period: float) -> float:
+    """The time of the point at which a running mean over phase is highest."""
+    order = np.argsort(time % period)
+    reach = min(len(time) // 60 + 1, 500)
+    running = np.convolve(np.pad(height[order], reach, "wrap"), np.hanning(2 * reach + 3)[1:-1], "valid")
+    return float(time[order[running.argmax()]])
+
+
+@dataclass(frozen=True)
+class Shape:
+    """A fitted event around its peak: `values` has shape (bands, times), in the curve's own units."""
+
+    times: np.ndarray
+    values: np.ndarray
+
+
+@dataclass(frozen=True)
+class ObjectFits:
+    """An object has a `fold`, a `shape`, or with very few points neither."""
+
+    fold: Ephemeris | None
+    shape: Shape | None
+    spectrum: pl.DataFrame
+
+
+def fits_of(curve: LightCurves, settings: FeatureSettings, transient: bool) -> ObjectFits:
+    """A star is always folded. What may be a `transient` is fitted, unless it has a convincing period."""
+    fold = view_of(curve, settings).fold if transient else fold_of(curve, settings)
+    return ObjectFits(fold, _shape(curve) if transient and not fold else None, _spectrum(curve, settings))
+
+
+def _spectrum(curve: LightCurves, settings: FeatureSettings) -> pl.DataFrame:
+    """The periodogram as `period` and `power`, thinned to the lowest and highest of each short stretch."""
+    frequency, power = periodogram(
+        curve, curve.ids[0], min_period=settings.min_period, max_period=settings.max_period
+    )
+    table = pl.DataFrame({"period": 1 / frequency, "power": power.astype(np.float64)})
+    if len(table) > _PERIODOGRAM_POINTS:
+        place = np.log(frequency / frequency[0])
+        starts = np.flatnonzero(np.diff(place // (2 * place[-1] / _PERIODOGRAM_POINTS), prepend=-1))
+        stretches = zip(starts, np.split(power, starts[1:]), strict=True)
+        table = table[
+            np.unique([(start + part.argmin(), start + part.argmax()) for start, part in stretches])
+        ]
+    return table.reverse()
+
+
+def _shape(curve: LightCurves) -> Shape | None:
+    """The fit behind the `transient` features while it is above a tenth of its peak; None if it fails."""
+    from curvesift.features.transient import fitted_shape
+
+    fluxes = curve.as_fluxes()
+    if not len(curve.time):
+        return None
+    days = curve.time[np.argmax(fluxes.value / fluxes.error)] + _DAYS_SEARCHED
+    height = np.nan_to_num(fitted_shape(curve, days)).max(axis=0)
+    if not height.max() > 0:
+        return None
+    first, last = np.clip(days[height > height.max() / 10][[0, -1]], curve.time.min(), curve.time.max())
+    margin = max(0.3 * (last - first), 15)
+    times = np.linspace(first - margin, last + margin, _SHAPE_POINTS)
+    values = fitted_shape(curve, times)
+    if curve.photometry.kind == "magnitude":
+        return Shape(times, magnitude_of(values))
+    return Shape(times, values * curve.error[0] / fluxes.error[0])

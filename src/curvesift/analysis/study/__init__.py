@@ -1,0 +1,1 @@
+"""The study of Chaini et al. (2024)."""

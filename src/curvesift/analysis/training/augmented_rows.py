@@ -1,0 +1,80 @@
+"""The rows that a fit sees: the labelled objects, their augmented copies, and some with the host hidden."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from curvesift._utils.logs import log
+from curvesift._utils.text import count_of
+from curvesift.analysis.augmentation import augment, without_hosts
+from curvesift.analysis.training.dataset import Dataset
+from curvesift.curves import LightCurves
+from curvesift.errors import InputError, option
+from curvesift.features.extract import feature_set
+from curvesift.models.feature_matrix import FeatureMatrix
+
+MOST_COPIES = 100
+# By default a small training set gets many copies of each object and a large one few, to bound the work.
+_MILD_COPIES_IN_ALL, _LIKE_COPIES_IN_ALL, _USUAL_COPIES = 16_000, 36_000, 6
+_HOST_HIDDEN_EVERY = 5
+
+
+def with_copies(data: Dataset, like: LightCurves | None, copies: int | None, trees: bool) -> Dataset:
+    """Add rows to `data.training`. Without `like` only `trees` learn from them, so others get none.
+
+    Each object's first row is the one most like the objects to come: a copy if there is `like`.
+    """
+    if copies is not None and not (0 if like is None else 1) <= copies <= MOST_COPIES:
+        raise InputError(
+            f"{option('copies', copies)}: give 1 to {MOST_COPIES}, or 0 without {option('like')}"
+        )
+    source, examples, name = data.source, data.examples, data.inputs.feature_set
+    if name is None or not isinstance(source, LightCurves):
+        if like is not None or copies:
+            raise InputError(
+                f"{option('like')} and {option('copies')} need light curves to train on, not a table of"
+                " features"
+            )
+        return data
+    if like is None and not trees:
+        if copies:
+            raise InputError(f"{option('copies')} has no effect on this kind of model: leave it out")
+        return data
+
+    mean = _usual_copies(len(source), name, like) if copies is None else copies
+    parts = [(source, examples.parents, examples.measured)]
+    if mean:
+        made = augment(source, _shared_out(mean, examples.codes), like=like)
+        log.info(f"Training also on {len(made.parents):,} augmented copies, each in its parent's fold.")
+        if like is not None and (lost := len(source) - len(np.unique(made.parents))):
+            log.info(
+                f"No copy of {count_of(lost, 'object')} was bright enough to detect in the target survey."
+            )
+        if len(made.parents):
+            parts.insert(
+                like is None, (made.curves, made.parents, data.inputs.measure(made.curves, warn=False))
+            )
+    if trees and "redshift" in data.inputs.metadata and "redshift" in feature_set(name).metadata:
+        # Trees that never met an unknown redshift would take it for a galactic one.
+        for curves, parents, _ in parts.copy():
+            chosen = np.argsort(examples.codes[parents], kind="stable")[::_HOST_HIDDEN_EVERY]
+            hidden = without_hosts(curves.take(chosen))
+            parts.append((hidden, parents[chosen], data.inputs.measure(hidden, warn=False)))
+
+    parents = np.concatenate([part[1] for part in parts])
+    measured = FeatureMatrix.joined([part[2] for part in parts])
+    training = replace(examples, measured=measured, codes=examples.codes[parents], parents=parents)
+    return replace(data, training=training)
+
+
+def _usual_copies(objects: int, name: str, like: LightCurves | None) -> float:
+    if like is not None:
+        return min(max(_LIKE_COPIES_IN_ALL / objects, 1), 2 * _USUAL_COPIES)
+    return min(_MILD_COPIES_IN_ALL / objects, _USUAL_COPIES) if name == "transient" else 0
+
+
+def _shared_out(mean: float, codes: np.ndarray) -> np.ndarray:
+    """Copies of each object, about `mean` on average. Rare classes get more, by the root of their rarity."""
+    shares = np.bincount(codes)[codes] ** -0.5
+    counts = np.rint(np.minimum(mean * shares / shares.mean(), 6 * max(mean, 1))).astype(np.int64)
+    return np.maximum(counts, mean >= 1)

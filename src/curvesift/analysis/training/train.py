@@ -1,0 +1,92 @@
+"""Training a model on labelled objects."""
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+
+from curvesift._utils.logs import log
+from curvesift._utils.progress import track
+from curvesift.analysis.training.evaluate import Evaluation, evaluate
+from curvesift.distance._core.ranks import typical_range
+from curvesift.distance.anomaly.estimator import DistanceAnomaly
+from curvesift.io.labels import Labels
+from curvesift.io.options import Readable
+from curvesift.models.classifier import Classifier
+from curvesift.models.model import Model
+
+
+def train(
+    source: Readable,
+    labels: Labels,
+    *,
+    features: str | None = None,
+    model: str = "auto",
+    prior: str = "balanced",
+    class_weights: Mapping[str, float] | Mapping[int, float] | None = None,
+    metric: str | None = None,
+    min_period: float | None = None,
+    max_period: float | None = None,
+    use: Sequence[str] = (),
+    like: Readable | None = None,
+    copies: int | None = None,
+    tune: bool = False,
+) -> Model:
+    """Cross-validate one kind of model, then fit it to all the labelled objects.
+
+    Parameters
+    ----------
+    source
+        `LightCurves`, a table of features, or anything that `curvesift.read` takes.
+    labels
+        A path or frame with ids and classes, or a dict of id to class.
+    features : {"alerce", "aggregates", "variable", "transient"}, optional
+        The default suits the photometry.
+    model : {"auto", "centroid", "distance", "boosted"}
+        `auto` keeps `distance` if it is within one standard deviation of `boosted`.
+    prior : {"balanced", "training"}
+        Whether probabilities assume equally common classes, or the training shares.
+    class_weights
+        Classes that count for more or less than 1, in training and in the log loss.
+    metric
+        For `centroid`; the default is Canberra.
+    min_period, max_period
+        The range of the period search, in days.
+    use
+        Metadata columns to add as features.
+    like
+        Unlabelled `LightCurves`, or anything that `curvesift.read` takes. Training objects are copied to
+        resemble them. The scores are still those of the labelled objects themselves.
+    copies
+        The mean number of augmented copies of each training object; 0 for none. By default there are some
+        with `like`, and for boosted trees on the `transient` set.
+    tune
+        Search boosting's gamma, depth and number of trees, within each fold's training objects.
+    """
+    return final_model(evaluate(**locals()))
+
+
+def final_model(evaluation: Evaluation) -> Model:
+    """Fit the evaluation's chosen kind, or its only one, to all its objects."""
+    kind = evaluation.chosen or next(iter(evaluation.results))
+    examples, options = evaluation.data.training.usable(), evaluation.options
+    objects = examples.one_each()
+    with track(f"Fitting {kind}", 2, "steps") as advance:
+        classifier = Classifier.fit(examples, kind, options)
+        advance(1)
+        anomaly = DistanceAnomaly().fit(objects.measured.values, objects.codes).fitted_
+        advance(1)
+    if len(options.boosting) > 1 and (chosen := getattr(classifier.predictor, "parameters", None)):
+        log.info(
+            "Tuning chose gamma {gamma:g}, depth {max_depth} and {rounds} trees a class.".format_map(chosen)
+        )
+    sizes = np.bincount(objects.codes).tolist()
+    rows, circular = objects.measured.values, np.array([column.circular for column in examples.columns])
+    return Model(
+        evaluation.data.inputs,
+        classifier,
+        anomaly,
+        prior=options.prior,
+        class_sizes=dict(zip(examples.classes, sizes, strict=True)),
+        scores=evaluation.summary()[kind],
+        typical=np.stack([typical_range(rows[objects.codes == c], circular) for c in range(len(sizes))]),
+    )

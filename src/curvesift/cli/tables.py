@@ -1,0 +1,134 @@
+"""The commands that turn curves into a table: convert, periods, features and classify."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from cyclopts import Parameter
+
+from curvesift._utils.logs import log
+from curvesift._utils.text import count_of
+from curvesift.cli.console import INCOMPLETE, print_table
+from curvesift.cli.options import Extracting, Inputs, Reading, Scaling, Searching, Table, page_writer
+from curvesift.errors import InputError
+
+if TYPE_CHECKING:
+    from curvesift.batch.jobs import Job
+    from curvesift.batch.run import Outcome
+
+_MOST_PRINTED = 40
+
+
+def convert(
+    inputs: Inputs, /, *, output: Table, reading: Reading = Reading(), scaling: Scaling = Scaling()
+) -> int:
+    """Write photometry as one clean long table."""
+    from curvesift.batch.jobs import Convert
+
+    if outcome := _run(Convert(), inputs, output, reading, scaling):
+        log.info(
+            f"Wrote {count_of(outcome.rows, 'point')} of {count_of(outcome.objects, 'object')} to {output}."
+        )
+    return _status(outcome)
+
+
+def periods(
+    inputs: Inputs,
+    /,
+    *,
+    output: Table,
+    reading: Reading = Reading(),
+    searching: Searching = Searching(),
+    scaling: Scaling = Scaling(),
+) -> int:
+    """Find each object's period."""
+    from curvesift.batch.jobs import Periods
+    from curvesift.features.base import FeatureSettings
+
+    if outcome := _run(Periods(FeatureSettings(**vars(searching))), inputs, output, reading, scaling):
+        log.info(f"Wrote the periods of {count_of(outcome.objects, 'object')} to {output}.")
+    return _status(outcome)
+
+
+def features(
+    inputs: Inputs,
+    /,
+    *,
+    output: Table,
+    reading: Reading = Reading(),
+    extracting: Extracting = Extracting(),
+    scaling: Scaling = Scaling(),
+) -> int:
+    """Compute a table of features."""
+    from curvesift.batch.jobs import Features
+    from curvesift.features.base import FeatureSettings
+
+    job = Features(extracting.features, FeatureSettings(**vars(extracting.searching), use=extracting.use))
+    if outcome := _run(job, inputs, output, reading, scaling):
+        log.info(
+            f"Wrote {outcome.columns - 1} features of {count_of(outcome.objects, 'object')} to {output}."
+        )
+    return _status(outcome)
+
+
+def classify(
+    model: str,
+    inputs: Inputs,
+    /,
+    *,
+    output: Annotated[str | None, Parameter(alias="-o")] = None,
+    kaggle: bool = False,
+    report: Path | None = None,
+    reading: Reading = Reading(),
+    scaling: Scaling = Scaling(),
+) -> int:
+    """Give each object a class and probabilities.
+
+    Parameters
+    ----------
+    model
+        A model file, or "variables" for the built-in one.
+    output
+        The table to write (.csv, .csv.gz or .parquet), or FOLDER/ for parts. Without it, the first
+        classes are printed.
+    kaggle
+        Write the PLAsTiCC challenge's submission.
+    report
+        An .html file or a folder, for a page of the class counts and the objects most worth a look.
+    """
+    from curvesift.batch.jobs import Classify
+    from curvesift.models.model import load
+
+    if kaggle and (report or not output):
+        raise InputError("--kaggle writes only the submission: give it -o TABLE, and no --report")
+    write_page = page_writer(report, "classify")
+    if outcome := _run(Classify(load(model), kaggle, bool(report)), inputs, output, reading, scaling):
+        write_page(outcome.summary)
+        counts = ", ".join(f"{count:,} {status}" for status, count in outcome.statuses.most_common())
+        if output or outcome.table is None:
+            log.info(f"Wrote {count_of(outcome.objects, 'object')} to {output}: {counts}.")
+        else:
+            rows = [
+                (str(row["object_id"]), row["class"] or "", row.get(f"p_{row['class']}", ""), row["status"])
+                for row in outcome.table.head(_MOST_PRINTED).iter_rows(named=True)
+            ]
+            print_table(("object_id", "class", "probability", "status"), rows)
+            if outcome.objects > _MOST_PRINTED:
+                log.warning(
+                    f"These are the first of {outcome.objects:,} ({counts}): -o TABLE writes them all."
+                )
+    return _status(outcome)
+
+
+def _run(
+    job: "Job", inputs: list[str], output: str | None, reading: Reading, scaling: Scaling
+) -> "Outcome | None":
+    from curvesift.batch.run import run
+
+    outcome = run(job, inputs, output, **reading.keywords(), **vars(scaling))
+    if outcome is None:
+        log.info(f"Nothing to do: {output} holds the result of this same run.")
+    return outcome
+
+
+def _status(outcome: "Outcome | None") -> int:
+    return INCOMPLETE if outcome and outcome.unreadable else 0

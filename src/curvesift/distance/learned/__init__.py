@@ -1,0 +1,1 @@
+"""The classifier whose distances are learned."""

@@ -1,0 +1,1 @@
+"""The search for an object's physical period."""

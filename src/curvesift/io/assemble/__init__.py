@@ -1,0 +1,1 @@
+"""Step 3 of reading: many files' observations as one `LightCurves`."""

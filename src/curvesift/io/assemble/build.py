@@ -1,0 +1,119 @@
+"""Making `LightCurves` of the `Observations` of one or more files."""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+import polars as pl
+
+from curvesift._utils.limits import MAX_POINTS_PER_OBJECT
+from curvesift._utils.logs import log
+from curvesift.curves import LightCurves
+from curvesift.errors import InputError, option
+from curvesift.io.assemble.schema import Schema
+from curvesift.io.assemble.sort import Rows, ordered
+from curvesift.io.columns.ids import distinct, gather, match
+from curvesift.io.columns.times import to_heliocentric
+from curvesift.io.columns.types import stacked
+from curvesift.io.surveys.metadata import middle_values
+from curvesift.io.surveys.observations import Observations, counted
+from curvesift.photometry import Photometry, fluxes_at
+
+
+def build(pieces: Sequence[Observations], schema: Schema) -> LightCurves:
+    """Merge, sort and finish cleaning points whose bad values are marked."""
+    every_id = pl.concat([piece.ids for piece in pieces], rechunk=False)
+    names = distinct(every_id)
+    ids = (distinct(names.cast(pl.Int64)) if schema.integer_ids else names).alias("object_id")
+    places = np.split(match(every_id, ids), np.cumsum([len(piece.ids) for piece in pieces])[:-1])
+    metadata = per_object(pieces, places, len(ids))
+    parts = [_rows(piece, place, metadata, schema) for piece, place in zip(pieces, places, strict=True)]
+    rows = Rows._make(None if column[0] is None else _joined(column) for column in zip(*parts, strict=True))
+    offsets, (time, value, error, *flags) = ordered(rows, len(ids), len(schema.bands))
+    curves = LightCurves(
+        ids,
+        tuple(name for name, _ in schema.bands),
+        tuple(length for _, length in schema.bands),
+        offsets,
+        time,
+        value,
+        error,
+        flags[0] if flags else None,
+        schema.photometry,
+        metadata,
+        counted(rows.reason),
+    )
+    _check_sizes(curves, pieces[0].source)
+    return curves
+
+
+def _rows(piece: Observations, place: np.ndarray, metadata: Mapping[str, pl.Series], schema: Schema) -> Rows:
+    """One piece in the common form. `place` is the object of each of its ids."""
+    position = {name: at for at, (name, _) in enumerate(schema.bands)}
+    band = np.array([position.get(name, 0) for name, _ in piece.bands], np.uint8)[piece.band]
+    detected = np.zeros(len(band), bool) if piece.detected is None else piece.detected
+    return Rows(
+        place[piece.object],
+        band,
+        _times(piece, place, metadata, schema),
+        *_brightness(piece, schema.photometry),
+        detected if schema.has_detected else None,
+        piece.reason.copy(),
+    )
+
+
+def _check_sizes(curves: LightCurves, source: str) -> None:
+    """Refuse an object with more points than any survey has."""
+    if (most := curves.sizes.max(initial=0)) > MAX_POINTS_PER_OBJECT:
+        raise InputError(
+            f"{source}: object {curves.ids[int(curves.sizes.argmax())]} has {most:,} points, past the"
+            f" limit of {MAX_POINTS_PER_OBJECT:,}: name the id column with"
+            f" {option('column', object_id='NAME')}, or bin the curve"
+        )
+
+
+def _joined(arrays: Sequence[np.ndarray]) -> np.ndarray:
+    return arrays[0] if len(arrays) == 1 else np.concatenate(arrays)
+
+
+def _times(
+    piece: Observations, place: np.ndarray, metadata: Mapping[str, pl.Series], schema: Schema
+) -> np.ndarray:
+    frame = piece.meaning.time_frame
+    if frame is None or schema.photometry.time_frame in (None, frame):
+        return piece.time
+    ra, dec = (
+        gather(metadata[name], place).to_numpy() if name in metadata else np.full(len(place), np.nan)
+        for name in ("ra", "dec")
+    )
+    if np.isnan(ra + dec).any():
+        log.warning(
+            f"Some {frame} times are merged with others without a position to correct them with:"
+            " they may differ by up to 8 minutes."
+        )
+    return to_heliocentric(piece.time, frame, ra[piece.object], dec[piece.object])
+
+
+def _brightness(piece: Observations, photometry: Photometry) -> tuple[np.ndarray, np.ndarray]:
+    own, wanted = piece.meaning.zero_point, photometry.zero_point
+    is_flux = piece.meaning.is_flux
+    if wanted is None or own == wanted or (is_flux and own is None):
+        return piece.value, piece.error
+    with np.errstate(all="ignore"):
+        return fluxes_at(wanted, piece.value, piece.error, own if is_flux else None)
+
+
+def per_object(
+    pieces: Sequence[Observations], places: Sequence[np.ndarray], objects: int
+) -> dict[str, pl.Series]:
+    """One value of each extra column for each object. `places` are the objects of each piece's ids."""
+    columns = defaultdict(list)
+    for piece, place in zip(pieces, places, strict=True):
+        owners = place[piece.object] if piece.extras else place
+        for name, values in piece.extras.items():
+            columns[name].append((owners, values))
+    merged = {}
+    for name, parts in columns.items():
+        owners, values = _joined([owners for owners, _ in parts]), stacked([values for _, values in parts])
+        merged[name] = middle_values(owners, values, objects).alias(name)
+    return merged

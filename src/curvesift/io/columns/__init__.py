@@ -1,0 +1,1 @@
+"""Names, types, times and ids of columns, for every step of reading."""

@@ -1,0 +1,1 @@
+"""Step 1 of reading: from bytes to a `RawTable`."""

@@ -1,0 +1,148 @@
+"""Finding how a text table is written: its separator, its header and its decimal mark."""
+
+import codecs
+import csv
+import re
+from collections import Counter
+from dataclasses import dataclass
+
+from curvesift.errors import InputError
+from curvesift.io.columns.names import KNOWN, METADATA, ROLES, key
+
+HEAD_BYTES = 1 << 18
+_SAMPLE_ROWS = 20
+_TITLE_ROWS = 100
+_NUMBER = re.compile(r"[-+]?(\d+[.,]?\d*|[.,]\d+)([eE][-+]?\d+)?")
+_THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2},\d{3}")
+_MEASURED = frozenset(
+    " ".join(
+        [*(ROLES[role] for role in ("time", "mag", "mag_err", "flux", "flux_err")), *METADATA.values()]
+    ).split()
+)
+_CODED = frozenset(f"{ROLES['band']} {ROLES['detected']}".split())
+
+
+@dataclass(frozen=True)
+class TextDialect:
+    """How a text table is written.
+
+    Attributes
+    ----------
+    separator
+        A space stands for any run of white space.
+    preamble
+        Every byte before the first row; the header, if there is one, is its last line.
+    numeric, coded
+        The measurements that are plain numbers in the sampled rows, and the bands and flags that are digits.
+    """
+
+    names: tuple[str, ...]
+    separator: str
+    preamble: bytes
+    headed: bool
+    decimal_comma: bool
+    quoted: bool
+    numeric: frozenset[str]
+    coded: frozenset[str]
+
+    def fits(self, head: bytes) -> bool:
+        """Whether another file is plainly written the same way, which is quicker to see than to find."""
+        if self.separator not in ", " or self.decimal_comma or not head.startswith(self.preamble):
+            return False
+        if self.headed:
+            return True
+        cells = _split(head[:1000].partition(b"\n")[0].decode(errors="replace"), self.separator)
+        return len(cells) == len(self.names) and all(map(_NUMBER.fullmatch, cells))
+
+
+@dataclass(frozen=True)
+class _Reading:
+    """What the lines look like when they are cut at one separator."""
+
+    separator: str
+    width: int
+    agreeing: int
+    header: int | None
+    known: int
+
+
+def dialect_of(head: bytes) -> TextDialect:
+    """The dialect of a file that starts with these `HEAD_BYTES`, titles and comments included."""
+    raw = head.splitlines(keepends=True)
+    if len(head) >= HEAD_BYTES and len(raw) > 1:
+        raw.pop()
+    if b"\0" in head:
+        raise UnicodeError
+    lines: dict[int, str] = {}
+    rows: list[int] = []
+    for number, data in enumerate(raw):
+        line = data.decode().removeprefix("\N{BYTE ORDER MARK}").strip("\r\n")
+        if line.strip(' \t,;|"#'):
+            lines[number] = line
+            rows += [] if line.lstrip().startswith("#") else [number]
+        if len(rows) == _TITLE_ROWS + _SAMPLE_ROWS:
+            break
+    if not lines:
+        raise InputError("it is empty: check that it was saved or downloaded whole")
+    sample = rows[-_SAMPLE_ROWS:] or [max(lines)]
+    separators = [mark for mark in "\t;|, " if any(mark in lines[number] for number in sample)]
+    best = max(
+        (_reading(lines, rows, sample, separator) for separator in separators or [" "]),
+        key=lambda r: (r.width > 1, r.known, r.agreeing - (len(sample) / 2 if r.separator == " " else 0)),
+    )
+    if best.header is None:
+        first = next((n for n in rows if len(_split(lines[n], best.separator)) == best.width), 0)
+        names = [f"column_{position + 1}" for position in range(best.width)]
+    else:
+        first, names = best.header + 1, _names(lines[best.header], best.separator)
+    cells = [_split(lines[number], best.separator) for number in sample if number >= first]
+    cells = [row for row in cells if len(row) == best.width]
+    columns = {name: [row[position] for row in cells] for position, name in enumerate(names)}
+    numeric = {
+        n for n in names if key(n) in _MEASURED and all(_NUMBER.fullmatch(c or "0") for c in columns[n])
+    }
+    coded = {n for n in names if key(n) in _CODED and set(columns[n]) <= set("0123456789")}
+    preamble = b"".join(raw[:first]) or (codecs.BOM_UTF8 if head.startswith(codecs.BOM_UTF8) else b"")
+    commas = _has_decimal_commas([cell for row in cells for cell in row], best.separator)
+    quoted = any('"' in lines[number] for number in sample)
+    headed = best.header is not None
+    return TextDialect(
+        tuple(names), best.separator, preamble, headed, commas, quoted, frozenset(numeric), frozenset(coded)
+    )
+
+
+def _split(line: str, separator: str) -> list[str]:
+    line = " ".join(line.split()) if separator == " " else line
+    return [cell.strip() for cell in next(csv.reader([line], delimiter=separator, skipinitialspace=True), [])]
+
+
+def _names(line: str, separator: str) -> list[str]:
+    line = line.lstrip("#% ") if line.lstrip()[0] in "#%" else line
+    # ZTF's forced photometry has commas in its header and none in its rows.
+    cells = _split(line.replace(", ", " ") if separator == " " else line, separator)
+    return [name.removeprefix("'") for name in cells]
+
+
+def _reading(lines: dict[int, str], rows: list[int], sample: list[int], separator: str) -> _Reading:
+    """The header is the line above the numbers with the most known names, else the first full one."""
+    widths = Counter(len(_split(lines[number], separator)) for number in sample)
+    agreeing, width = max(((count, width) for width, count in widths.items() if width > 1), default=(0, 1))
+    scores, is_row = {}, set(rows)
+    for number, line in lines.items():
+        if len(cells := _names(line, separator)) != width:
+            continue
+        known = sum(key(cell) in KNOWN for cell in cells)
+        full = number in is_row and 2 * sum(map(bool, cells)) > width
+        if full and 2 * known < width and any(map(_NUMBER.fullmatch, cells)):
+            break
+        if known or full:
+            scores[number] = (known, full)
+    header = max(scores, key=scores.__getitem__, default=None)
+    return _Reading(separator, width, agreeing, header, 0 if header is None else scores[header][0])
+
+
+def _has_decimal_commas(cells: list[str], separator: str) -> bool:
+    commas = [cell for cell in cells if "," in cell and _NUMBER.fullmatch(cell)]
+    points = any("." in cell and _NUMBER.fullmatch(cell) for cell in cells)
+    certain = not all(map(_THOUSANDS.fullmatch, commas))
+    return bool(commas) and not points and (certain or separator == ";")

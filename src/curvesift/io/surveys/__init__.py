@@ -1,0 +1,1 @@
+"""Step 2 of reading: what a table's columns mean, as `Observations`."""

@@ -1,0 +1,107 @@
+"""`Observations`: rows of photometry whose meaning is known, and why a row is dropped."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from enum import IntEnum
+
+import numpy as np
+import polars as pl
+
+# No star is as faint as 50 or as bright as -9, so 99.999, 100, -99 and their like are markers.
+_MAGNITUDES = (-8.999, 50.0)
+_MAGNITUDE_ERROR_MARKERS = (9.99, 9.999, 9.9999)
+_LARGEST_MAGNITUDE_ERROR = 90.0
+# No unit of flux gives numbers beyond these, and the weights of such points would overflow.
+_LARGEST, _SMALLEST_ERROR = 1e60, 1e-60
+
+
+class DropReason(IntEnum):
+    """Why a row is left out. A row with several faults is counted under the first that is found."""
+
+    KEPT = 0
+    NO_ROW = 1  # stands in for an object without points, or for an empty line; not counted
+    NO_ID = 2
+    NO_BAND = 3
+    UPPER_LIMIT = 4
+    FLAGGED = 5
+    NOT_FINITE = 6
+    SENTINEL = 7
+    BAD_ERROR = 8
+    REPEATED = 9
+    ABSURD_TIME = 10
+
+
+REASON_TEXT = {
+    DropReason.NO_ID: "no object id",
+    DropReason.NO_BAND: "no band",
+    DropReason.UPPER_LIMIT: "upper limit",
+    DropReason.FLAGGED: "bad quality flag",
+    DropReason.NOT_FINITE: "missing or not finite",
+    DropReason.SENTINEL: "sentinel value",
+    DropReason.BAD_ERROR: "error not positive",
+    DropReason.REPEATED: "repeated",
+    DropReason.ABSURD_TIME: "absurd time",
+}
+
+
+@dataclass(frozen=True)
+class Meaning:
+    """`Photometry` as one file gives it: `difference` is None where only the values can tell."""
+
+    is_flux: bool = False
+    zero_point: float | None = None
+    difference: bool | None = None
+    time_frame: str | None = None
+    # ZTF's ids are per field and band, so that only position says which are one star.
+    local_ids: bool = False
+
+
+@dataclass(frozen=True)
+class Observations:
+    """Rows in any order. `object` and `band` are positions in `ids` and `bands`.
+
+    `ids` is text; it may repeat, and is null for rows without one. `extras` are further columns of
+    the same rows, which become the objects' metadata.
+    """
+
+    source: str
+    meaning: Meaning
+    ids: pl.Series
+    bands: tuple[tuple[str, float], ...]
+    object: np.ndarray
+    band: np.ndarray
+    time: np.ndarray
+    value: np.ndarray
+    error: np.ndarray
+    reason: np.ndarray
+    detected: np.ndarray | None = None
+    extras: Mapping[str, pl.Series] = field(default_factory=dict)
+    notes: tuple[str, ...] = ()
+    format: str = ""
+
+
+def reject(reason: np.ndarray, rows: np.ndarray, why: DropReason) -> None:
+    """Mark those of the rows that have no reason yet."""
+    if rows.any():
+        reason[rows & (reason == DropReason.KEPT)] = why
+
+
+def counted(reason: np.ndarray) -> dict[str, int]:
+    """How many rows were left out, by reason."""
+    counts = np.bincount(reason[reason != DropReason.KEPT], minlength=len(DropReason))
+    return {text: int(counts[why]) for why, text in REASON_TEXT.items() if counts[why]}
+
+
+def reject_bad_values(
+    reason: np.ndarray, time: np.ndarray, value: np.ndarray, error: np.ndarray, is_flux: bool
+) -> None:
+    """Mark the rows that are bad in themselves."""
+    reject(reason, ~(np.isfinite(time) & np.isfinite(value) & np.isfinite(error)), DropReason.NOT_FINITE)
+    if not is_flux:
+        marked = (value <= _MAGNITUDES[0]) | (value >= _MAGNITUDES[1]) | (error >= _LARGEST_MAGNITUDE_ERROR)
+        large = np.flatnonzero(error > 9)
+        marked[large] |= np.isin(error[large].round(5), _MAGNITUDE_ERROR_MARKERS)
+        reject(reason, marked, DropReason.SENTINEL)
+    else:
+        reject(reason, (np.abs(value) > _LARGEST) | (error > _LARGEST), DropReason.SENTINEL)
+    reject(reason, error < _SMALLEST_ERROR, DropReason.BAD_ERROR)

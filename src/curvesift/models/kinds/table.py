@@ -1,0 +1,21 @@
+"""The kinds of model, by name."""
+
+from curvesift.errors import InputError, option
+from curvesift.models.kinds.base import Kind
+from curvesift.models.kinds.boosted import Boosted
+from curvesift.models.kinds.distance import Centroid, Learned
+from curvesift.models.kinds.forest import RandomForest
+
+KINDS: dict[str, Kind] = {
+    "centroid": Centroid(),
+    "distance": Learned(),
+    "boosted": Boosted(),
+    "forest": RandomForest(),
+}
+
+
+def check_saved(name: str) -> None:
+    if name in KINDS and KINDS[name].saved_as is None:
+        raise InputError(
+            f"a {name} is only for comparison and is not saved: choose another {option('model')}"
+        )
