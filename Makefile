@@ -2,6 +2,9 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt --editable
 
+# Test processes share the cores, and XGBoost's threads would spin while they wait for one.
+test test-slow test-oldest: export OMP_WAIT_POLICY := passive
+
 .PHONY: demo test test-slow test-oldest lint bench
 
 demo: .venv/.core

@@ -10,7 +10,7 @@ from polars.testing import assert_frame_equal
 from sklearn.datasets import load_wine
 
 import curvesift as cs
-from curvesift.batch.warnings import summed
+from curvesift.batch.warnings import log_summed
 from curvesift.cli.main import run
 from curvesift.io.write import write_curves, write_table
 from curvesift.simulate import transients, variable_stars
@@ -33,9 +33,8 @@ def test_one_metadata_column_need_not_be_in_a_list():
 
 
 def test_an_error_names_the_keyword_beside_the_option():
-    with pytest.raises(cs.InputError, match="--column time=NAME") as caught:
+    with pytest.raises(cs.InputError, match="columns={'time': 'NAME'}"):
         cs.read({"when": [1.0], "mag": [1.0]})
-    assert caught.value.__notes__ == ["In Python, --column is columns={ROLE: NAME}"]
 
 
 def test_a_missing_option_is_called_missing(capsys):
@@ -43,9 +42,11 @@ def test_a_missing_option_is_called_missing(capsys):
     assert "--labels is missing" in capsys.readouterr().err
 
 
-def test_counts_of_one_are_singular_and_still_add_up():
+def test_counts_of_one_are_singular_and_still_add_up(caplog):
     assert repr(variable_stars(1).curves).startswith("<LightCurves: 1 object, ")
-    assert summed(["Left out 1 point: a.", "No.", "Left out 1,000 points: a.", "Lost 1 row."]) == [
+    one, many = (("Left out ", count, "point", ": a.") for count in (1, 1000))
+    log_summed([one, ("No.", 0, "", ""), many, ("Lost ", 1, "row", ".")])
+    assert caplog.messages == [
         "Left out 1,001 points: a.",
         "No.",
         "Lost 1 row.",

@@ -87,7 +87,7 @@ def test_like_is_converted_to_the_training_zero_point(curves, faint):
 def test_like_must_be_comparable(curves, faint):
     with pytest.raises(cs.InputError, match="no point in the training bands"):
         augment(curves, 1, like=replace(faint, bands=("B", "V", "J", "K")))
-    with pytest.raises(cs.InputError, match="--zero-point"):
+    with pytest.raises(cs.InputError, match="zero_point="):
         augment(curves, 1, like=replace(faint, photometry=replace(faint.photometry, zero_point=None)))
 
 

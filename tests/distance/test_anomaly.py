@@ -45,7 +45,7 @@ def test_gaps_do_not_make_a_row_odd(wide):
     assert np.isnan(model.share(new[:1] * np.nan)).all()
 
 
-def test_oddness_is_the_mahalanobis_distance_over_the_measured_features(wide):
+def test_outlier_score_is_the_mahalanobis_distance_over_the_measured_features(wide):
     _, new, model = wide
     clouds = model.fitted_.clouds
     row = _positions(new[:1], clouds.knots)[0]
@@ -55,7 +55,7 @@ def test_oddness_is_the_mahalanobis_distance_over_the_measured_features(wide):
     ):
         gap, covariance = ((row - centre) * scale)[known], (np.eye(150) + directions.T @ directions)
         expected.append(gap @ np.linalg.solve(covariance[known][:, known], gap) / known.sum() + volume)
-    assert clouds.oddness(new[:1])[0] == pytest.approx(min(expected))
+    assert clouds.outlier_score(new[:1])[0] == pytest.approx(min(expected))
 
 
 def test_the_model_is_small(wide):

@@ -73,7 +73,7 @@ def test_other_bands_are_refused_or_left_out_with_a_message(stars, star_model, c
 def test_zero_points_are_converted_and_an_unknown_one_is_refused(explosions):
     curves, model = explosions
     assert_frame_equal(model.classify(curves.as_fluxes(31.4)), model.classify(curves))
-    with pytest.raises(cs.InputError, match="--zero-point"):
+    with pytest.raises(cs.InputError, match="zero_point="):
         model.classify(replace(curves, photometry=replace(curves.photometry, zero_point=None)))
 
 

@@ -71,7 +71,7 @@ def test_an_object_with_no_class_gets_its_reason(star_model, stars):
 
 
 def test_the_object_must_be_named_and_present(star_model, stars):
-    with pytest.raises(cs.InputError, match="--object"):
+    with pytest.raises(cs.InputError, match="object_id="):
         cs.explain(star_model, stars.curves)
     with pytest.raises(cs.InputError, match="no object has the id 'absent'"):
         cs.explain(star_model, stars.curves, "absent")
@@ -98,7 +98,7 @@ def test_probabilities_are_not_rounded_to_certainty():
 def test_typical_ranges_are_of_the_objects_and_not_of_their_augmented_copies():
     survey = transients(40, bands=("g", "r"), points=40)
     plain, copied = (
-        cs.train(survey.curves, survey.labels, features="aggregates", model="centroid", copies=copies)
+        cs.train(survey.curves, survey.labels, features="aggregates", model="boosted", copies=copies)
         for copies in (0, 2)
     )
     np.testing.assert_array_equal(plain.typical, copied.typical)

@@ -80,9 +80,9 @@ def test_like_from_the_command_line(survey, command, tmp_path):
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        ({"copies": -1}, "--copies is -1"),
+        ({"copies": -1}, "copies=-1"),
         ({"copies": 10**6}, "give 1 to 100"),
-        ({"tune": True, "model": "distance"}, "--tune searches"),
+        ({"tune": True, "model": "distance"}, "tune=True has no effect"),
     ],
 )
 def test_bad_options_are_refused(survey, options, message):

@@ -178,5 +178,5 @@ def test_fluxes_give_the_features_of_their_magnitudes(stars):
 
 
 def test_a_period_range_is_refused(stars):
-    with pytest.raises(cs.InputError, match="always search"):
+    with pytest.raises(cs.InputError, match="no effect on the alerce"):
         cs.extract(stars.curves, "alerce", min_period=1)

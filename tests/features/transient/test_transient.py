@@ -7,7 +7,8 @@ from numpy.testing import assert_allclose, assert_array_equal
 
 import curvesift as cs
 from curvesift.features.cosmology import distance_modulus
-from curvesift.features.transient.feature_set import FEATURE_SET, fitted_shape
+from curvesift.features.transient import fitted_shape
+from curvesift.features.transient.feature_set import FEATURE_SET
 from curvesift.photometry import Photometry
 from curvesift.simulate import transients
 from tests.arrays import from_arrays
