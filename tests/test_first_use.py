@@ -33,7 +33,7 @@ def test_one_metadata_column_need_not_be_in_a_list():
 
 
 def test_an_error_names_the_keyword_beside_the_option():
-    with pytest.raises(cs.InputError, match="columns={'time': 'NAME'}"):
+    with pytest.raises(cs.InputError, match=r"columns=\{'time': 'NAME'\}"):
         cs.read({"when": [1.0], "mag": [1.0]})
 
 

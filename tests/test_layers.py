@@ -72,5 +72,6 @@ def test_distance_knows_no_astronomy_and_only_the_entries_of_features_read_files
     readers = {module for module, others in IMPORTS.items() if any(o.startswith("io.") for o in others)}
     assert {module for module in readers if module.startswith("features.")} == {
         "features.extract",
+        "features.frequencies",
         "features.periods",
     }

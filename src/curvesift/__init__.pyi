@@ -16,6 +16,7 @@ from .distance.learned.estimator import LearnedDistanceClassifier as LearnedDist
 from .distance.selection import ForwardSelector as ForwardSelector
 from .errors import InputError as InputError
 from .features.extract import extract as extract
+from .features.frequencies import find_frequencies as find_frequencies
 from .features.periods import find_periods as find_periods
 from .io.labels import read_labels as read_labels
 from .io.read import read as read

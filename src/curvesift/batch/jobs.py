@@ -78,6 +78,19 @@ class Periods(Job):
 
 
 @dataclass(frozen=True)
+class Frequencies(Job):
+    description = "Frequencies"
+    settings: FeatureSettings = FeatureSettings()
+    most: int = 100
+
+    def table(self, source: LightCurves, statuses: Counter[str]) -> pl.DataFrame:
+        from curvesift.features.frequencies import find_frequencies
+
+        shortest, longest = self.settings.min_period, self.settings.max_period
+        return find_frequencies(source, min_period=shortest, max_period=longest, most=self.most)
+
+
+@dataclass(frozen=True)
 class Features(Job):
     description = "Features"
     name: str | None = None

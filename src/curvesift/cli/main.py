@@ -18,6 +18,7 @@ COMMANDS: tuple[Callable[..., int | None], ...] = (
     tables.convert,
     explore.explore,
     tables.periods,
+    tables.frequencies,
     tables.features,
     train.train,
     tables.classify,

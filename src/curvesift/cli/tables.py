@@ -1,4 +1,4 @@
-"""The commands that turn curves into a table: convert, periods, features and classify."""
+"""The commands that turn curves into a table: convert, periods, frequencies, features and classify."""
 
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -16,6 +16,12 @@ if TYPE_CHECKING:
     from curvesift.batch.run import Outcome
 
 _MOST_PRINTED = 40
+TableOrScreen = Annotated[
+    str | None,
+    Parameter(
+        alias="-o", help="The table to write, or FOLDER/ for parts. Without it, the first rows are printed."
+    ),
+]
 
 
 def convert(
@@ -35,7 +41,7 @@ def periods(
     inputs: Inputs,
     /,
     *,
-    output: Table,
+    output: TableOrScreen = None,
     reading: Reading = Reading(),
     searching: Searching = Searching(),
     scaling: Scaling = Scaling(),
@@ -45,7 +51,32 @@ def periods(
     from curvesift.features.base import FeatureSettings
 
     if outcome := _run(Periods(FeatureSettings(**vars(searching))), inputs, output, reading, scaling):
-        log.info(f"Wrote the periods of {count_of(outcome.objects, 'object')} to {output}.")
+        shown = {"period": ".8g", "period_err": ".2g", "period_probability": ".3f", "false_alarm": ".2g"}
+        shown |= {"shape": "", "epoch": ".4f", "amplitude": ".3g", "runner_up_1": ".8g"}
+        _show(outcome, output, f"the periods of {count_of(outcome.objects, 'object')}", shown)
+    return _status(outcome)
+
+
+def frequencies(
+    inputs: Inputs,
+    /,
+    *,
+    output: TableOrScreen = None,
+    most: Annotated[int, Parameter(help="The most frequencies to take from one object.")] = 100,
+    reading: Reading = Reading(),
+    searching: Searching = Searching(),
+    scaling: Scaling = Scaling(),
+) -> int:
+    """Find each object's significant frequencies, by prewhitening."""
+    from curvesift.batch.jobs import Frequencies
+    from curvesift.features.base import FeatureSettings
+
+    if outcome := _run(
+        Frequencies(FeatureSettings(**vars(searching)), most), inputs, output, reading, scaling
+    ):
+        shown = {"number": "", "frequency": ".6f", "frequency_err": ".2g", "amplitude": ".4g"}
+        shown |= {"amplitude_err": ".2g", "phase": ".4f", "snr": ".1f", "combination": ""}
+        _show(outcome, output, f"{count_of(outcome.rows, 'row')} of frequencies", shown)
     return _status(outcome)
 
 
@@ -117,6 +148,24 @@ def classify(
                     f"These are the first of {outcome.objects:,} ({counts}): -o TABLE writes them all."
                 )
     return _status(outcome)
+
+
+def _show(outcome: "Outcome", output: str | None, what: str, formats: dict[str, str]) -> None:
+    """Say what was written or, with no output, print the first rows of these columns."""
+    if output or outcome.table is None:
+        log.info(f"Wrote {what} to {output}.")
+        return
+    formats = {"object_id": "", **formats}
+    rows = outcome.table.head(_MOST_PRINTED).iter_rows(named=True)
+    print_table(
+        list(formats),
+        [
+            ["" if row[name] is None else format(row[name], spec) for name, spec in formats.items()]
+            for row in rows
+        ],
+    )
+    if outcome.rows > _MOST_PRINTED:
+        log.warning(f"These are the first of {outcome.rows:,} rows: -o TABLE writes them all.")
 
 
 def _run(

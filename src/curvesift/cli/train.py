@@ -51,6 +51,8 @@ class Learning:
         Augmented copies of each training object, on average; 0 for none. The default suits the data.
     tune
         Search boosting's gamma, depth and number of trees, within each fold's training objects.
+    group
+        A column of the labels, metadata or table. Objects that share a value stay in one fold.
     """
 
     labels: LabelFile
@@ -62,6 +64,7 @@ class Learning:
     like_metadata: str | None = None
     copies: int | None = None
     tune: Annotated[bool, Parameter(show_default=False)] = False
+    group: str | None = None
 
     def keywords(self, reading: Reading) -> dict[str, Any]:
         """As `curvesift.evaluate` takes them."""
@@ -73,13 +76,14 @@ class Learning:
             raise InputError("--like-metadata describes the --like curves: give those too")
         as_like = replace(reading, metadata=self.like_metadata).keywords()
         return {
-            "labels": read_labels(self.labels, self.label_column),
+            "labels": read_labels(self.labels, self.label_column, self.group),
             "prior": self.prior,
             "class_weights": weights,
             "metric": self.metric,
             "like": read(list(self.like), **as_like) if self.like else None,
             "copies": self.copies,
             "tune": self.tune,
+            "group": self.group,
         }
 
 

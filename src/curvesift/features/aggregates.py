@@ -155,4 +155,5 @@ FEATURE_SET = FeatureSet(
     fewest_points=3,
     chunk_points=100_000,
     metadata=HOST_COLUMNS,
+    observational="(flux_err|detected_count)_.*|(total|back|front)_duration|redshift_err|mwebv",
 )

@@ -94,6 +94,11 @@ class FeatureSet:
         Whether any column depends on the bands' wavelengths.
     revision
         Raised whenever a value changes. A column whose meaning changes gets a new name as well.
+    catalogue
+        Measurements that `classify` reports and no model sees. `compute` gives them after the features.
+        Those whose names start with an underscore are not reported; `_doubtful` makes an object uncertain.
+    observational
+        A pattern for the columns that tell how an object was observed, and so cannot make it unfamiliar.
     """
 
     name: str
@@ -106,6 +111,8 @@ class FeatureSet:
     needs_wavelengths: bool = False
     revision: int = 1
     takes_period_range: bool = False
+    catalogue: Callable[[tuple[str, ...]], Sequence[Feature]] = lambda bands: ()
+    observational: str = ""
 
     def check(self, settings: FeatureSettings) -> None:
         if (settings.min_period or settings.max_period) and not self.takes_period_range:

@@ -1,5 +1,6 @@
 """The feature sets by name, and running one over many curves."""
 
+import re
 from collections.abc import Callable, Sequence
 
 import numpy as np
@@ -75,7 +76,7 @@ def extract(
     chosen = feature_set(features or default_set(curves))
     settings = FeatureSettings(min_period, max_period, use)
     chosen.check(settings)
-    values = feature_values(prepared(curves, chosen), chosen, settings)
+    values, _ = feature_values(prepared(curves, chosen), chosen, settings)
     return as_table(curves.ids, describe(chosen, curves.bands, settings), values)
 
 
@@ -98,6 +99,13 @@ def known_features(names: Sequence[str]) -> list[Feature]:
     return [known.get(name, Feature(name, "", name)) for name in names]
 
 
+def is_observational(name: str, set_name: str | None) -> bool:
+    """Whether a feature of this set, or of any set, tells how an object was observed."""
+    return any(
+        re.fullmatch(feature_set(one).observational, name) for one in ([set_name] if set_name else SET_NAMES)
+    )
+
+
 def prepared(curves: LightCurves, chosen: FeatureSet, *, warn: bool = True) -> LightCurves:
     """The curves in the brightness that the set works in, saying what it cannot use if `warn`."""
     unknown = [
@@ -116,14 +124,18 @@ def prepared(curves: LightCurves, chosen: FeatureSet, *, warn: bool = True) -> L
     return converted
 
 
-def feature_values(curves: LightCurves, chosen: FeatureSet, settings: FeatureSettings) -> np.ndarray:
-    """The features of `prepared` curves, of shape (objects, columns)."""
+def feature_values(
+    curves: LightCurves, chosen: FeatureSet, settings: FeatureSettings
+) -> tuple[np.ndarray, dict[str, np.ndarray]]:
+    """The features of `prepared` curves, of shape (objects, columns); and their catalogue's columns."""
     extra = [_used_column(curves, name) for name in settings.use]
     values = over_chunks(
         lambda chunk: chosen.compute(chunk, settings), curves, chosen.chunk_points, "Features"
     )
     values[np.isinf(values)] = np.nan
-    return np.column_stack([values, *extra]) if extra else values
+    names = [column.name for column in chosen.catalogue(curves.bands)]
+    values, catalogue = np.hsplit(values, [values.shape[1] - len(names)])
+    return np.column_stack([values, *extra]) if extra else values, dict(zip(names, catalogue.T, strict=True))
 
 
 def over_chunks(

@@ -9,17 +9,16 @@ import polars as pl
 from curvesift._utils.logs import log
 from curvesift._utils.text import Counted
 from curvesift.curves import LightCurves
-from curvesift.features.base import Feature, FeatureSettings
+from curvesift.features.base import Feature, FeatureSettings, in_order
 from curvesift.features.extract import as_table, over_chunks, prepared
 from curvesift.features.period_search.extra_modes import second_mode
 from curvesift.features.period_search.merged_series import FEWEST_POINTS, series_of
 from curvesift.features.period_search.search import PeriodFit, search
 from curvesift.features.period_search.spectrum import log_false_alarm, spectrum
+from curvesift.features.variable.catalogue import PERIOD_COLUMNS, period_columns
 from curvesift.features.variable.feature_set import FEATURE_SET
-from curvesift.features.variable.periodic import PERIOD
 from curvesift.io.options import Readable
 from curvesift.io.read import read
-from curvesift.numerics.harmonics import amplitude
 from curvesift.photometry import Photometry
 
 _RUNNERS_UP = 3
@@ -27,16 +26,13 @@ _TYPICAL_SCATTER = 0.15
 _SHAPES = ("wave", "double wave", "eclipses")
 
 COLUMNS = (
-    PERIOD,
-    Feature("period_err", "days", "Its standard error, if the right peak was chosen"),
-    Feature("false_alarm", "", "Chance that white noise gives so strong a signal anywhere in the range"),
+    *PERIOD_COLUMNS,
     Feature("shape", "", "What fits: a wave, a double wave (two to an orbit) or eclipses"),
-    Feature("amplitude", "mag", "Twice the amplitude of the wave's first harmonic, or the deeper eclipse"),
     *(
         feature
         for rank in range(1, _RUNNERS_UP + 1)
         for feature in (
-            Feature(f"runner_up_{rank}", "days", "The period of another fit, often an alias; not doubled"),
+            Feature(f"runner_up_{rank}", "days", "Another reading: an alias, or the half or double"),
             Feature(f"runner_up_{rank}_log_odds", "", "Its natural log odds against the chosen period"),
         )
     ),
@@ -62,9 +58,9 @@ def find_periods(
     Returns
     -------
     polars.DataFrame
-        `object_id`, `period`, `period_err`, `false_alarm`, `shape`, `amplitude`, three runners-up with their
-        log odds, and `second_period` with its amplitude and false-alarm probability. An object with
-        fewer than 8 points, or with no variation at all, has NaN.
+        `object_id`, `period`, `period_err`, `period_probability`, `false_alarm`, `epoch`, `amplitude`,
+        `shape`, three runners-up with their log odds, and `second_period` with its amplitude and
+        false-alarm probability. An object with fewer than 8 points, or with no variation, has NaN.
 
     Examples
     --------
@@ -137,22 +133,22 @@ def _rows(curves: LightCurves, settings: FeatureSettings) -> np.ndarray:
     for index in range(len(curves)):
         series = series_of(curves, index, settings)
         if series and (found := search(series)):
-            rows[index] = _row(found)
+            rows[index] = in_order(COLUMNS, _row(found))
     return rows
 
 
-def _row(found: PeriodFit) -> tuple[float, ...]:
-    series, grid, period = found.series, found.series.grid, 1 / found.frequency
-    rivals = [*found.rivals, *[(np.nan, np.nan)] * _RUNNERS_UP][:_RUNNERS_UP]
+def _row(found: PeriodFit) -> dict[str, float]:
+    series, grid = found.series, found.series.grid
     second = second_mode(series, found.residual(), found.noise, found.frequency, grid)
-    return (
-        period,
-        found.frequency_error * period * period,
-        math.exp(found.log_false_alarm),
-        2 if found.binary else found.is_orbit,
-        found.binary.primary.depth if found.binary else 2 * amplitude(found.wave.coefficients, 1),
-        *(value for frequency, odds in rivals for value in (1 / frequency, odds)),
-        1 / second.frequency if second else np.nan,
-        2 * second.amplitude if second else np.nan,
-        math.exp(log_false_alarm(series, second.power, grid.highest - grid.lowest)) if second else np.nan,
-    )
+    row = period_columns(found) | {
+        "shape": 2 if found.binary else found.is_orbit,
+        "second_period": 1 / second.frequency if second else np.nan,
+        "second_amplitude": 2 * second.amplitude if second else np.nan,
+        "second_false_alarm": math.exp(log_false_alarm(series, second.power, grid.highest - grid.lowest))
+        if second
+        else np.nan,
+    }
+    readings = [*found.readings, *[(np.nan, np.nan)] * _RUNNERS_UP]
+    for rank, (frequency, odds) in enumerate(readings[:_RUNNERS_UP], 1):
+        row |= {f"runner_up_{rank}": 1 / frequency, f"runner_up_{rank}_log_odds": odds}
+    return row

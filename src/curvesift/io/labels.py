@@ -32,7 +32,7 @@ class LabelSeries(Protocol):
 Labels = TableLike | Mapping[int, object] | LabelSeries
 
 
-def read_labels(source: Labels, column: str | None = None) -> pl.DataFrame:
+def read_labels(source: Labels, column: str | None = None, keep: str | None = None) -> pl.DataFrame:
     """Read a table of ids and classes.
 
     Parameters
@@ -41,6 +41,8 @@ def read_labels(source: Labels, column: str | None = None) -> pl.DataFrame:
         A path, a frame, or a dict or pandas series of id to label.
     column
         The column of classes. The default is `true_target`, or else `label`, `class` or `target`.
+    keep
+        Another column to keep if it is there, such as one of groups.
 
     Returns
     -------
@@ -74,6 +76,8 @@ def read_labels(source: Labels, column: str | None = None) -> pl.DataFrame:
         columns = {"object_id": ids, "label": texts(table[name])}
         if fold := find(table.column_names, "fold"):
             columns["fold"] = typed(table[fold])
+        if keep and keep in table.column_names and keep not in columns:
+            columns[keep] = typed(table[keep])
         return pl.DataFrame(once_each({name: gather(values, rows) for name, values in columns.items()}))
 
 

@@ -1,7 +1,7 @@
 """Objects as a classifier sees them, or the reason why one can have no class."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from typing import Self
 
 import numpy as np
@@ -26,29 +26,41 @@ class FeatureMatrix:
         0 if galactic, NaN if unknown.
     status : ndarray of shape (objects,)
         "ok", or why the object can have no class.
+    catalogue
+        What was measured of each object beside its features; empty for a table.
     """
 
     values: np.ndarray
     redshift: np.ndarray
     status: np.ndarray
+    catalogue: Mapping[str, np.ndarray] = field(default_factory=dict)
 
     def take(self, rows: np.ndarray) -> Self:
-        return replace(self, values=self.values[rows], redshift=self.redshift[rows], status=self.status[rows])
+        catalogue = {name: column[rows] for name, column in self.catalogue.items()}
+        return type(self)(self.values[rows], self.redshift[rows], self.status[rows], catalogue)
 
     @classmethod
     def joined(cls, parts: Sequence[Self]) -> Self:
-        return cls(*map(np.concatenate, zip(*(vars(part).values() for part in parts), strict=True)))
+        """Without their catalogues."""
+        values, redshift, status = zip(
+            *((part.values, part.redshift, part.status) for part in parts), strict=True
+        )
+        return cls(np.concatenate(values), np.concatenate(redshift), np.concatenate(status))
 
 
 @dataclass(frozen=True)
 class TrainingRows:
-    """Labelled rows. `codes` index `classes`; rows that are copies of one object share a parent."""
+    """Labelled rows. `codes` index `classes`; rows that are copies of one object share a parent.
+
+    `groups` has the group of each parent. No split parts a group.
+    """
 
     measured: FeatureMatrix
     codes: np.ndarray
     parents: np.ndarray
     classes: tuple[str, ...]
     columns: tuple[Feature, ...]
+    groups: np.ndarray
 
     def take(self, rows: np.ndarray) -> Self:
         return replace(

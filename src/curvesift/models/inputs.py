@@ -24,7 +24,7 @@ Source = LightCurves | pl.DataFrame
 # Answers, bookkeeping, simulation truth and sky position, which would leak or would not carry over.
 _NOT_FEATURES = re.compile(
     r"object_id|label|class|target|fold|split|known|true_.*|tflux_.*|libid_cadence|hostgal_specz"
-    r"|ra|decl?|gal_[lb]|unnamed: \d+|",
+    r"|ra|decl?|_?(ra|de)j2000|(ra|de)_icrs|gal_[lb]|unnamed: \d+|",
     re.IGNORECASE,
 )
 
@@ -38,6 +38,13 @@ def rows_of(source: Source, positions: np.ndarray) -> Source:
     if isinstance(source, LightCurves):
         return source.take(positions)
     return pl.DataFrame([column.gather(positions) for column in source])
+
+
+_ID_NAME = re.compile(
+    r"(.*[_ .]id|(obj|object|source|row|o)?_?(id|idx|index)|recno|row|row_?n(o|r|um|umber)|seq)",
+    re.IGNORECASE,
+)
+_FEWEST_TO_TELL_IDS = 10
 
 
 @dataclass(frozen=True)
@@ -98,7 +105,11 @@ class Inputs:
             raise InputError(
                 f"the table has no column of numbers called {absent[0]!r}: check {option('use')}"
             )
-        names = [name for name in numeric if name in use or not _NOT_FEATURES.fullmatch(name)]
+        names = [
+            name
+            for name in numeric
+            if name in use or not (_NOT_FEATURES.fullmatch(name) or _is_id(table[name]))
+        ]
         if skipped := [name for name in table.columns if name not in {"object_id", *names}]:
             log.info(
                 f"Not used as features: {some_of(skipped)}. {option('use')} adds one that holds numbers."
@@ -139,8 +150,12 @@ class Inputs:
                 f"the model needs the features {some_of(absent)}, which this version's {chosen.name} set"
                 " lacks: train it again, or use the version that trained it"
             )
-        values = feature_values(curves, chosen, self.settings)[:, [place[name] for name in self.names]]
-        return _measured(values, curves.metadata_values("redshift"), status)
+        values, catalogue = feature_values(curves, chosen, self.settings)
+        known = {"points": curves.sizes, **{name: source.metadata_values(name) for name in ("ra", "dec")}}
+        if not _calibrated(source.photometry):
+            catalogue |= {name: values[:, 0] * np.nan for name in catalogue if re.match("(peak_)?mag_", name)}
+        values = values[:, [place[name] for name in self.names]]
+        return _measured(values, curves.metadata_values("redshift"), status, known | catalogue)
 
     def matched(self, curves: LightCurves) -> LightCurves:
         """The curves with the bands and metadata of training, or an error if they cannot stand for them."""
@@ -158,7 +173,7 @@ class Inputs:
                 f"the model needs the metadata {', '.join(absent)}: give it with {option('metadata')}"
                 " (cells may be empty where it is unknown), or train a model without it"
             )
-        kept = {*self.metadata, *self.settings.use}
+        kept = {"time_resolution", *self.metadata, *self.settings.use}
         curves = replace(curves, metadata={k: v for k, v in curves.metadata.items() if k in kept})
         if self.bands is None:
             return curves
@@ -205,7 +220,7 @@ class Inputs:
         values = np.column_stack([_numbers(table[name]) for name in self.names])
         values[np.isinf(values)] = np.nan
         redshift = _numbers(table["redshift"]) if "redshift" in self.names else np.full(len(table), np.nan)
-        return _measured(values, redshift, np.full(len(table), USABLE, dtype=object))
+        return _measured(values, redshift, np.full(len(table), USABLE, dtype=object), {})
 
 
 @functools.cache
@@ -216,9 +231,11 @@ def _warn_of_revision(name: str, trained: int, current: int) -> None:
     )
 
 
-def _measured(values: np.ndarray, redshift: np.ndarray, status: np.ndarray) -> FeatureMatrix:
+def _measured(
+    values: np.ndarray, redshift: np.ndarray, status: np.ndarray, catalogue: dict[str, np.ndarray]
+) -> FeatureMatrix:
     status[(status == USABLE) & np.isnan(values).all(axis=1)] = NO_FEATURES
-    return FeatureMatrix(np.ascontiguousarray(values), redshift, status)
+    return FeatureMatrix(np.ascontiguousarray(values), redshift, status, catalogue)
 
 
 def _numbers(column: pl.Series) -> np.ndarray:
@@ -237,6 +254,17 @@ def _check_not_mostly_numbers(column: pl.Series) -> None:
             f"column {column.name!r} holds {strange[:40]!r} among its numbers: correct or empty that cell,"
             " or remove the column"
         )
+
+
+def _is_id(column: pl.Series) -> bool:
+    """Row numbers and other ids often follow the class, since catalogues are sorted by it."""
+    values = column.cast(pl.Float64).to_numpy()
+    if len(values) < _FEWEST_TO_TELL_IDS or (values % 1 != 0).any():
+        return False
+    if _ID_NAME.fullmatch(column.name):
+        return True
+    distinct = len(np.unique(column.to_numpy())) == len(values)
+    return distinct and (np.ptp(values) < 3 * len(values) or np.abs(values).min() > 1e8)
 
 
 def _calibrated(photometry: Photometry) -> bool:

@@ -13,13 +13,13 @@ from curvesift.errors import InputError
 from curvesift.io.options import Readable
 from curvesift.io.read import read_input
 from curvesift.models import file
+from curvesift.models.answers import UNCERTAIN, UNFAMILIAR, Answers
 from curvesift.models.builtin import model_path
 from curvesift.models.classifier import Classifier
 from curvesift.models.feature_matrix import NO_FEATURES, USABLE, FeatureMatrix
 from curvesift.models.inputs import Inputs, ids_of
 from curvesift.models.kinds.table import KINDS, check_saved
-
-UNFAMILIAR = "unfamiliar"
+from curvesift.models.period_rules import PeriodRules
 
 
 @dataclass(frozen=True, repr=False)
@@ -44,6 +44,8 @@ class Model(Displayed):
     limits : dict of feature to ndarray of shape (classes, 2)
         The least and most that a member of each class can have. An object outside those of its likeliest
         class has the anomaly score 1.
+    uncertain_below
+        The probability under which an object's status is "uncertain".
     """
 
     inputs: Inputs
@@ -56,6 +58,8 @@ class Model(Displayed):
     typical: np.ndarray | None = None
     anomaly_columns: tuple[int, ...] | None = None
     limits: Mapping[str, np.ndarray] = field(default_factory=dict)
+    uncertain_below: float = 0.0
+    period_rules: PeriodRules | None = None
 
     @property
     def kind(self) -> str:
@@ -80,39 +84,42 @@ class Model(Displayed):
         -------
         polars.DataFrame
             `object_id`, `class`, `p_<class>` for each class, `anomaly` (the share of training objects that
-            are less anomalous) and `status` ("ok", "unfamiliar", or why the class is null).
+            are less anomalous) and `status` ("ok", "uncertain", "unfamiliar", or why the class is null).
+            For light curves, the catalogue's columns follow: `points`, `ra`, `dec`, and what was measured.
         """
         source = read_input(source)
         return self.predictions(ids_of(source), self.inputs.measure(source))
 
     def predictions(self, ids: pl.Series, measured: FeatureMatrix) -> pl.DataFrame:
         """The table of `classify`, for objects that are already measured."""
-        probabilities = self.classifier.probabilities(measured)
-        answered = ~np.isnan(probabilities[:, 0])
-        anomaly = np.full(len(ids), np.nan)
+        return self.answers(measured).table(ids)
+
+    def answers(self, measured: FeatureMatrix) -> Answers:
+        probabilities, catalogue = self.classifier.probabilities(measured), measured.catalogue
+        rules = self.period_rules if catalogue else None
+        if rules:
+            probabilities = rules.constrained(probabilities, measured)
+        answered, winners = ~np.isnan(probabilities[:, 0]), probabilities.argmax(axis=1)
+        anomaly = np.full(len(answered), np.nan)
         if answered.any():
-            seen = self.anomaly_columns or np.s_[:]
-            anomaly[answered] = self.anomaly.share(measured.values[answered][:, seen])
-        winners = probabilities.argmax(axis=1)
+            anomaly[answered] = self.anomaly.share(measured.values[answered][:, self.watched])
         for name in self.limits:
             values = measured.values[:, self.inputs.names.index(name)]
             anomaly[answered & self.rules_out(name, values, winners)] = 1.0
+        doubtful = (probabilities.max(axis=1) < self.uncertain_below) | (catalogue.get("_doubtful", 0) > 0)
+        if rules:
+            doubtful |= rules.doubtful(winners, measured)
+            catalogue = rules.catalogue(winners, measured)
         status = measured.status.copy()
         status[~answered & (status == USABLE)] = NO_FEATURES
+        status[answered & doubtful] = UNCERTAIN
         status[anomaly > self.unfamiliar_above] = UNFAMILIAR
-        best = np.where(answered, winners, len(self.classes))
-        numbers = {
-            f"p_{name}": column for name, column in zip(self.classes, probabilities.T.copy(), strict=True)
-        }
-        return pl.DataFrame(
-            [
-                ids,
-                pl.Series("class", [*self.classes, None], pl.String).gather(best),
-                *(pl.Series(name, column, nan_to_null=True) for name, column in numbers.items()),
-                pl.Series("anomaly", anomaly, nan_to_null=True),
-                pl.Series("status", status.tolist(), pl.String),
-            ]
-        )
+        return Answers(self.classes, probabilities, anomaly, status, catalogue)
+
+    @property
+    def watched(self) -> list[int]:
+        """The positions of the features that the anomaly score sees."""
+        return list(self.anomaly_columns or range(len(self.inputs.columns)))
 
     def rules_out(self, feature: str, values: np.ndarray | float, codes: np.ndarray | int) -> np.ndarray:
         """Where a feature of `limits` has a value that is impossible for the class of that code."""

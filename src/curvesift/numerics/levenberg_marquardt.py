@@ -13,6 +13,7 @@ def minimiser(
     is_done: Callable,
     first_damping: float,
     growth: tuple[float, float],
+    compiled: bool = True,
 ) -> Callable:
     """The kernel `(p, data, steps)` that improves `p` in place, and returns its cost and state.
 
@@ -26,6 +27,8 @@ def minimiser(
         `(cost, new_cost, damping, data)` says whether to stop after this step.
     growth
         The factor on the damping after a failed step, and what is then added.
+    compiled
+        False for functions that are not kernels.
     """
 
     def minimise(p: np.ndarray, data: tuple, steps: int) -> tuple:
@@ -47,4 +50,4 @@ def minimiser(
 
     # The name gives each model a symbol and a cache file of its own.
     minimise.__qualname__ = f"minimise_{linearise.__module__.rpartition('.')[2]}"
-    return kernel(minimise)
+    return kernel(minimise) if compiled else minimise

@@ -28,6 +28,9 @@ from curvesift.numerics.vector_math import sincos
 # Evenly covered phases give a determinant of 1/4. Near an alias of the sampling it falls towards 0 and
 # magnifies the transform's error, so below this the power is computed exactly.
 TRUSTED_DETERMINANT = np.float32(0.01)
+# The frequencies that `multiband_power_grid` does at once, and where each of its sums starts.
+_STRETCH = 256
+_CC, _CS, _TAKEN, _BAND_C, _BAND_S = (row * _STRETCH for row in range(2, 7))
 _HALF: Any = np.float32(0.5)  # Keeps a sum in the precision of its other terms.
 
 
@@ -76,9 +79,18 @@ def power_at(time: np.ndarray, weight: np.ndarray, signal: np.ndarray, frequency
 
 @kernel(reorder=True)
 def power_grid(
-    time: np.ndarray, weight: np.ndarray, signal: np.ndarray, lowest: float, step: float, count: int
+    time: np.ndarray,
+    weight: np.ndarray,
+    signal: np.ndarray,
+    lowest: float,
+    step: float,
+    count: int,
+    exact_below: float,
 ) -> np.ndarray:
-    """The power at `lowest + step * k` for k below `count`, as float32, to about 10⁻⁴."""
+    """The power at `lowest + step * k` for k below `count`, as float32, to about 10⁻⁴.
+
+    Above the frequency `exact_below` it may take the phases as evenly covered, for a third of the work.
+    """
     cells = cell_count(len(time), count)
     per_pass = cells // 2 * LANES
     first, shares = footprints(time, step * LANES * cells)
@@ -92,18 +104,22 @@ def power_grid(
 
     for start in range(0, count, per_pass):
         centre = lowest + step * (start + per_pass // 2)
-        for at in range(3 * size):
+        exact = lowest + step * start < exact_below
+        for at in range(3 * size if exact else size):
             memory[at] = 0
         for i in range(len(time)):
             _fill_phasors(time[i] * centre, time[i] * step, phasors, doubled)
             spread(of_signal, phasors, first, shares, i, signal[i])
-            spread(of_window, phasors, first, shares, i, weight[i])
-            spread(of_doubled, doubled, first_doubled, shares_doubled, i, weight[i])
-        for grid in (of_signal, of_window, of_doubled):
-            transform(grid)
+            if exact:
+                spread(of_window, phasors, first, shares, i, weight[i])
+                spread(of_doubled, doubled, first_doubled, shares_doubled, i, weight[i])
+        for grid in range(3 if exact else 1):
+            transform(memory[grid * size : (grid + 1) * size])
         for k in range(min(cells // 2, (count - start + LANES - 1) // LANES)):
             at = start + k * LANES
-            if _fill_powers(of_signal, of_window, of_doubled, places[k] * ROW, factors[k], power, at):
+            if not exact:
+                _fill_even_powers(of_signal, places[k] * ROW, factors[k], power, at)
+            elif _fill_powers(of_signal, of_window, of_doubled, places[k] * ROW, factors[k], power, at):
                 for index in range(at, at + LANES):
                     if power[index] < 0:
                         power[index] = power_at(time, weight, signal, lowest + step * index)
@@ -117,6 +133,13 @@ def _fill_phasors(turns: float, turns_per_lane: float, phasors: np.ndarray, doub
         s, c = np.float32(sine), np.float32(cosine)
         phasors[lane], phasors[LANES + lane] = c, s
         doubled[lane], doubled[LANES + lane] = c * c - s * s, s * c + s * c
+
+
+@kernel(reorder=True, inline=True)
+def _fill_even_powers(of_signal: np.ndarray, row: int, factor: float, power: np.ndarray, at: int) -> None:
+    for lane in range(LANES):
+        real, imaginary = of_signal[np.uint64(row + lane)], of_signal[np.uint64(row + LANES + lane)]
+        power[np.uint64(at + lane)] = (factor + factor) * factor * (real * real + imaginary * imaginary)
 
 
 @kernel(reorder=True, inline=True)
@@ -150,7 +173,7 @@ def _fill_powers(
 def dense_power_grid(
     time: np.ndarray, weight: np.ndarray, signal: np.ndarray, lowest: float, step: float, count: int
 ) -> np.ndarray:
-    """The same as `power_grid`."""
+    """The same as `power_grid`, for a curve with more points than there are frequencies."""
     grids = np.zeros((3, 1 << (2 * count).bit_length()), np.complex128)
     _spread(time, weight, signal, lowest + step * (count // 2), step, grids.view(np.float64))
     return _powers(time, weight, signal, lowest, step, count, np.fft.ifft(grids, norm="forward", out=grids))
@@ -204,3 +227,66 @@ def _powers(
         else:
             power[k] = power_at(time, weight, signal, lowest + step * k)
     return power
+
+
+@kernel(reorder=True)
+def multiband_power_grid(
+    time: np.ndarray,
+    value: np.ndarray,
+    weight: np.ndarray,
+    band: np.ndarray,
+    scale: np.ndarray,
+    lowest: float,
+    step: float,
+    count: int,
+) -> np.ndarray:
+    """For few points: the power of one sinusoid, times each point's `scale`, with each level free."""
+    bands = band.max() + 1
+    totals, levels, variance = np.zeros(bands), np.zeros(bands), 1e-30
+    turns = np.empty((len(time), 2, _STRETCH), np.float32)
+    for i in range(len(time)):
+        totals[band[i]] += weight[i]
+        levels[band[i]] += weight[i] * value[i]
+        for lane in range(_STRETCH):
+            turns[i, 1, lane], turns[i, 0, lane] = sincos(time[i] * step * lane)
+    centred, phasors, norm = np.empty(len(time)), np.empty((2, len(time))), 0.0
+    for i in range(len(time)):
+        centred[i] = value[i] - levels[band[i]] / totals[band[i]]
+        variance, norm = variance + weight[i] * centred[i] ** 2, norm + weight[i] * scale[i] ** 2
+    power, sums = np.empty(count + _STRETCH, np.float32), aligned(7 * _STRETCH, np.float32)
+    for start in range(0, count, _STRETCH):
+        for i in range(len(time)):
+            phasors[1, i], phasors[0, i] = sincos(time[i] * (lowest + step * start))
+        for lane in range(7 * _STRETCH):
+            sums[lane] = 0
+        for one in range(bands):
+            for i in range(len(time)):
+                if band[i] != one:
+                    continue
+                pc, ps = np.float32(phasors[0, i] * scale[i]), np.float32(phasors[1, i] * scale[i])
+                w, y = np.float32(weight[i]), np.float32(weight[i] * centred[i] / math.sqrt(variance))
+                for lane in range(_STRETCH):
+                    c = pc * turns[i, 0, lane] - ps * turns[i, 1, lane]
+                    s = ps * turns[i, 0, lane] + pc * turns[i, 1, lane]
+                    sums[lane] += y * c
+                    sums[_STRETCH + lane] += y * s
+                    sums[_CC + lane] += w * c * c
+                    sums[_CS + lane] += w * c * s
+                    sums[_BAND_C + lane] += w * c
+                    sums[_BAND_S + lane] += w * s
+            inverse = np.float32(1 / totals[one] if totals[one] else 0.0)
+            for lane in range(_STRETCH):
+                c, s = sums[_BAND_C + lane], sums[_BAND_S + lane]
+                sums[_CC + lane] -= inverse * c * c
+                sums[_CS + lane] -= inverse * c * s
+                sums[_TAKEN + lane] += inverse * (c * c + s * s)
+                sums[_BAND_C + lane] = sums[_BAND_S + lane] = 0
+        # The ridge keeps points that share a phase from asking for a huge amplitude.
+        whole, ridge = np.float32(norm), np.float32(0.005 * norm)
+        for lane in range(_STRETCH):
+            yc, ys, cs, cc = sums[lane], sums[_STRETCH + lane], sums[_CS + lane], sums[_CC + lane] + ridge
+            ss = whole - sums[_TAKEN + lane] - sums[_CC + lane] + ridge
+            power[np.uint64(start + lane)] = (ss * yc * yc + cc * ys * ys - (cs + cs) * yc * ys) / (
+                cc * ss - cs * cs
+            )
+    return power[:count]

@@ -25,7 +25,7 @@ from curvesift.models.model import Model, load
 if TYPE_CHECKING:
     from curvesift.analysis.inspection.single_object import ObjectFits
 
-_NEGLIGIBLE = 1e-3
+_NEGLIGIBLE, _MOST_BLAMED = 1e-3, 3
 
 
 @dataclass(frozen=True)
@@ -104,6 +104,10 @@ class ObjectExplanation(Displayed):
         As in `Model.classify`.
     reasons
         For every feature, from the strongest evidence either way to the weakest.
+    unusual
+        Those of the reasons whose features make the object unfamiliar, if it is.
+    catalogue
+        The catalogue's columns of `Model.classify`.
     """
 
     model: Model
@@ -113,6 +117,8 @@ class ObjectExplanation(Displayed):
     anomaly: float = np.nan
     probabilities: Mapping[str, float] = field(default_factory=dict)
     reasons: tuple[Reason, ...] = ()
+    unusual: tuple[Reason, ...] = ()
+    catalogue: Mapping[str, float | None] = field(default_factory=dict)
 
     def __repr__(self) -> str:
         return f"<ObjectExplanation: {self.verdict}>"
@@ -130,7 +136,7 @@ class ObjectExplanation(Displayed):
 
     @property
     def doubt(self) -> str:
-        """A sentence if the class is ruled out by one feature, or rests on a period that may be wrong."""
+        """A sentence if the class is ruled out, the object unfamiliar, or its period insecure."""
         if not self.probabilities:
             return ""
         winner, reasons = next(iter(self.probabilities)), {one.feature.name: one for one in self.reasons}
@@ -138,8 +144,11 @@ class ObjectExplanation(Displayed):
             if self.model.rules_out(name, reasons[name].value, self.model.classes.index(winner)):
                 value, meaning = reasons[name].quantity, reasons[name].feature.meaning
                 return f"{name} = {value} is impossible for {spoken(winner)}. {meaning}."
+        if self.unusual:
+            values = ", ".join(f"{one.feature.name} = {one.quantity}" for one in self.unusual)
+            return f"It is unlike the training objects in {values}."
         fold = self.portrait.fold if self.model.inputs.feature_set == "variable" and self.portrait else None
-        if fold is None or fold.convincing:
+        if fold is None or fold.convincing or self.catalogue.get("period") is None:
             return ""
         return f"Its best period, {fold.period:.6g} days, is not secure: doubt any reason that rests on it."
 
@@ -176,7 +185,12 @@ class ObjectExplanation(Displayed):
         inputs = self.model.inputs
         if self.curve is None or inputs.feature_set is None:
             return None
-        return fits_of(self.curve, inputs.settings, feature_set(inputs.feature_set).brightness == "flux")
+        fits = fits_of(self.curve, inputs.settings, feature_set(inputs.feature_set).brightness == "flux")
+        if fits.fold is None or "period" not in self.catalogue:
+            return fits
+        # The class has had its say in the period.
+        period, epoch = self.catalogue["period"], self.catalogue["epoch"]
+        return replace(fits, fold=replace(fits.fold, period=period, epoch=epoch or 0.0) if period else None)
 
 
 def explain(
@@ -209,6 +223,7 @@ def explain(
         return unexplained
     probabilities = np.array([answer[f"p_{name}"] for name in model.classes])
     reasons = _reasons(model, measured.values[0], probabilities)
+    blamed = model.anomaly.blamed(measured.values[0, model.watched], model.unfamiliar_above, _MOST_BLAMED)
     leading = [reasons[0].winner.name, reasons[0].runner_up.name]
     ranked = [*leading, *(model.classes[code] for code in np.argsort(-probabilities, kind="stable"))]
     return replace(
@@ -216,6 +231,8 @@ def explain(
         anomaly=np.nan if answer["anomaly"] is None else answer["anomaly"],
         probabilities={name: answer[f"p_{name}"] for name in ranked},
         reasons=tuple(sorted(reasons, key=lambda reason: -abs(reason.evidence))),
+        unusual=tuple(reasons[model.watched[at]] for at in blamed),
+        catalogue={name: answer[name] for name in measured.catalogue if name in answer},
     )
 
 

@@ -10,6 +10,7 @@ from curvesift.features.base import FeatureSettings
 from curvesift.features.period_search.merged_series import series_of
 from curvesift.features.period_search.search import search
 from curvesift.features.periods import periodogram, searchable
+from curvesift.features.variable.catalogue import period_columns
 from curvesift.photometry import magnitude_of
 
 _LOG_FALSE_ALARM = np.log(1e-3)
@@ -62,26 +63,12 @@ def fold_of(curve: LightCurves, settings: FeatureSettings) -> Ephemeris | None:
     series = series_of(magnitudes, 0, settings)
     if series is None or (found := search(series)) is None:
         return None
-    period, time = 1 / found.frequency, magnitudes.time
-    bands = np.split(magnitudes.value, magnitudes.offsets[1:-1])
-    faintness = np.concatenate([values - np.median(values) for values in bands if len(values)])
-    # One outburst also makes a significant peak, but its strongest points are close together.
-    strongest = time[np.argsort(-np.abs(faintness) / magnitudes.error)[: max(len(time) // 10, 4)]]
-    lasting = not curve.as_total().photometry.difference or strongest.std() > time.std() / 3
-    repeats = series.baseline > _FEWEST_CYCLES * period
+    repeats = series.baseline * found.frequency > _FEWEST_CYCLES
     return Ephemeris(
-        period,
-        _time_of_highest(time, faintness if found.is_orbit else -faintness, period),
-        bool(found.log_false_alarm < _LOG_FALSE_ALARM and repeats and lasting),
+        1 / found.frequency,
+        period_columns(found)["epoch"],
+        bool(found.log_false_alarm < _LOG_FALSE_ALARM and repeats),
     )
-
-
-def _time_of_highest(time: np.ndarray, height: np.ndarray, period: float) -> float:
-    """The time of the point at which a running mean over phase is highest."""
-    order = np.argsort(time % period)
-    reach = min(len(time) // 60 + 1, 500)
-    running = np.convolve(np.pad(height[order], reach, "wrap"), np.hanning(2 * reach + 3)[1:-1], "valid")
-    return float(time[order[running.argmax()]])
 
 
 @dataclass(frozen=True)

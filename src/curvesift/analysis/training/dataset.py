@@ -8,8 +8,8 @@ import polars as pl
 
 from curvesift._utils.logs import log
 from curvesift._utils.text import count_of, listed
+from curvesift.analysis.training.leaks import column_of, folds_of, groups_of, warn_of_shortcuts
 from curvesift.curves import LightCurves
-from curvesift.distance._core.sample import stratified_folds
 from curvesift.errors import InputError, option
 from curvesift.features.base import FeatureSettings
 from curvesift.features.extract import default_set
@@ -44,10 +44,21 @@ class Dataset:
         return ids_of(self.source)
 
 
-def labelled(source: Readable, labels: Labels, features: str | None, settings: FeatureSettings) -> Dataset:
+def labelled(
+    source: Readable,
+    labels: Labels,
+    features: str | None,
+    settings: FeatureSettings,
+    group: str | None = None,
+) -> Dataset:
     """Measure the objects that have a label, counting those on either side that find no match."""
     source, labels = paired_by_row(source, labels)
-    source, table = with_labels(read_input(source), read_labels(labels))
+    source, table = with_labels(read_input(source), read_labels(labels, keep=group))
+    given = None if group is None else table.get_column(group, default=column_of(source, group))
+    if group is not None and given is None:
+        raise InputError(
+            f"neither the labels nor the objects have a column {group!r}: check {option('group')}"
+        )
     classes, codes = _encoded(table["label"].to_list())
     if isinstance(source, LightCurves):
         inputs = Inputs.of_curves(source, features or default_set(source), settings)
@@ -56,14 +67,17 @@ def labelled(source: Readable, labels: Labels, features: str | None, settings: F
             f"the input is already a table of features: leave out {option('features')} and the period range"
         )
     else:
-        inputs = Inputs.of_table(_without_answers(source, table["label"]), settings.use)
+        inputs = Inputs.of_table(_without_answers(source, table["label"], group), settings.use)
     measured = inputs.measure(source)
     for reason, count in zip(
         *np.unique(measured.status[measured.status != USABLE], return_counts=True), strict=True
     ):
         log.warning(f"Not trained on, and scored as wrong: {count_of(count, 'object')} with {reason}.")
-    examples = TrainingRows(measured, codes, np.arange(len(codes)), classes, inputs.columns)
-    folds = _given_folds(table["fold"]) if "fold" in table.columns else stratified_folds(codes, _FOLDS)
+    groups = groups_of(source, measured, given)
+    examples = TrainingRows(measured, codes, np.arange(len(codes)), classes, inputs.columns, groups)
+    folds = folds_of(codes, groups, _given_folds(table["fold"]) if "fold" in table.columns else None, _FOLDS)
+    if isinstance(source, LightCurves):
+        warn_of_shortcuts(source, codes, folds)
     if lone := [name for code, name in enumerate(classes) if np.ptp(folds[codes == code]) == 0]:
         log.warning(
             f"Too rare to cross-validate, with every member in one fold: {listed(lone)}. That lowers macro_f1"
@@ -109,10 +123,15 @@ def _encoded(labels: Sequence[str]) -> tuple[tuple[str, ...], np.ndarray]:
     return tuple(classes), np.array([code[name] for name in labels])
 
 
-def _without_answers(table: pl.DataFrame, labels: pl.Series) -> pl.DataFrame:
-    """Drop any column that is the labels themselves, whatever it is called."""
+def _without_answers(table: pl.DataFrame, labels: pl.Series, group: str | None) -> pl.DataFrame:
+    """Drop the groups, and any column that is the labels themselves, whatever it is called."""
     return pl.DataFrame(
-        [c for c in table if c.name == "object_id" or not c.cast(pl.String, strict=False).equals(labels)]
+        [
+            c
+            for c in table
+            if c.name == "object_id"
+            or not (c.name == group or c.cast(pl.String, strict=False).equals(labels))
+        ]
     )
 
 

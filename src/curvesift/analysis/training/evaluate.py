@@ -90,6 +90,8 @@ def evaluate(
     like: Readable | None = None,
     copies: int | None = None,
     tune: bool = False,
+    boosting: Mapping[str, float | str] | None = None,
+    group: str | None = None,
 ) -> Evaluation:
     """Cross-validate one or more kinds of model, on the labels' `fold` column or on five stratified folds.
 
@@ -97,15 +99,15 @@ def evaluate(
     """
     kinds = [model] if isinstance(model, str) else model
     methods = [KINDS[kind] for kind in _fitted_kinds(kinds)]
-    for name, given in {"metric": metric, "tune": tune}.items():
+    for name, given in {"metric": metric, "tune": tune, "boosting": boosting}.items():
         if given and not any(name in method.settings for method in methods):
             users = " or ".join(kind for kind, method in KINDS.items() if name in method.settings)
             raise InputError(f"{option(name)} has no effect here: use it with {option('model', users)}")
     copied = any(method.learns_from_copies for method in methods)
     weights = {str(name): weight for name, weight in (class_weights or {}).items()}
     options = FitOptions(prior, weights, metric or FitOptions.metric)
-    data = labelled(source, labels, features, FeatureSettings(min_period, max_period, use))
-    options = replace(options, boosting=candidates(data.inputs.feature_set, tune))
+    data = labelled(source, labels, features, FeatureSettings(min_period, max_period, use), group)
+    options = replace(options, boosting=candidates(data.inputs.feature_set, tune, boosting or {}))
     return compare(with_copies(data, None if like is None else read(like), copies, copied), kinds, options)
 
 

@@ -6,13 +6,19 @@ import numpy as np
 
 from curvesift._utils.logs import log
 from curvesift._utils.progress import track
+from curvesift.analysis.training.dataset import Dataset
 from curvesift.analysis.training.evaluate import Evaluation, evaluate
 from curvesift.distance._core.ranks import typical_range
 from curvesift.distance.anomaly.estimator import DistanceAnomaly
+from curvesift.features.extract import is_observational
 from curvesift.io.labels import Labels
 from curvesift.io.options import Readable
 from curvesift.models.classifier import Classifier
+from curvesift.models.inputs import Inputs
+from curvesift.models.kinds.base import FitOptions
 from curvesift.models.model import Model
+
+_UNFAMILIAR_ABOVE, _UNCERTAIN_BELOW = 0.98, 0.5
 
 
 def train(
@@ -30,6 +36,8 @@ def train(
     like: Readable | None = None,
     copies: int | None = None,
     tune: bool = False,
+    boosting: Mapping[str, float | str] | None = None,
+    group: str | None = None,
 ) -> Model:
     """Cross-validate one kind of model, then fit it to all the labelled objects.
 
@@ -61,6 +69,11 @@ def train(
         with `like`, and for boosted trees on the `transient` set.
     tune
         Search boosting's gamma, depth and number of trees, within each fold's training objects.
+    boosting
+        XGBoost parameters that replace ours, and `rounds` for the most trees a class.
+    group
+        A column of the labels, metadata or table. Objects that share a value stay in one fold, as do those
+        with the same features or position.
     """
     return final_model(evaluate(**locals()))
 
@@ -68,12 +81,17 @@ def train(
 def final_model(evaluation: Evaluation) -> Model:
     """Fit the evaluation's chosen kind, or its only one, to all its objects."""
     kind = evaluation.chosen or next(iter(evaluation.results))
-    examples, options = evaluation.data.training.usable(), evaluation.options
+    return fitted_model(evaluation.data, kind, evaluation.options, evaluation.summary()[kind])
+
+
+def fitted_model(data: Dataset, kind: str, options: FitOptions, scores: Mapping[str, float]) -> Model:
+    examples = data.training.usable()
     objects = examples.one_each()
     with track(f"Fitting {kind}", 2, "steps") as advance:
         classifier = Classifier.fit(examples, kind, options)
         advance(1)
-        anomaly = DistanceAnomaly().fit(objects.measured.values, objects.codes).fitted_
+        watched = _watched(objects.measured.values, data.inputs)
+        anomaly = DistanceAnomaly().fit(objects.measured.values[:, watched], objects.codes).fitted_
         advance(1)
     if len(options.boosting) > 1 and (chosen := getattr(classifier.predictor, "parameters", None)):
         log.info(
@@ -82,11 +100,25 @@ def final_model(evaluation: Evaluation) -> Model:
     sizes = np.bincount(objects.codes).tolist()
     rows, circular = objects.measured.values, np.array([column.circular for column in examples.columns])
     return Model(
-        evaluation.data.inputs,
+        data.inputs,
         classifier,
         anomaly,
         prior=options.prior,
         class_sizes=dict(zip(examples.classes, sizes, strict=True)),
-        scores=evaluation.summary()[kind],
+        scores=scores,
+        anomaly_columns=watched,
+        unfamiliar_above=_UNFAMILIAR_ABOVE,
+        uncertain_below=_UNCERTAIN_BELOW,
         typical=np.stack([typical_range(rows[objects.codes == c], circular) for c in range(len(sizes))]),
     )
+
+
+def _watched(values: np.ndarray, inputs: Inputs) -> tuple[int, ...]:
+    """The features that can make an object unfamiliar: those of its nature, which vary in training."""
+    varies = np.fmax.reduce(values) > np.fmin.reduce(values)
+    natural = (
+        at
+        for at, name in enumerate(inputs.names)
+        if varies[at] and not is_observational(name, inputs.feature_set)
+    )
+    return tuple(natural) or tuple(range(len(varies)))

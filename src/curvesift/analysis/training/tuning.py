@@ -1,5 +1,6 @@
 """The boosting parameters that a fit chooses among."""
 
+from collections.abc import Mapping
 from itertools import product
 from typing import Any
 
@@ -22,9 +23,11 @@ SEARCHED = {"gamma": (0.5, 1.0, 1.5, 2.0, 5.0), "max_depth": (3, 4, 5), "rounds"
 DRAWS = 5
 
 
-def candidates(feature_set: str | None, tune: bool) -> tuple[dict[str, Any], ...]:
+def candidates(
+    feature_set: str | None, tune: bool, given: Mapping[str, float | str]
+) -> tuple[dict[str, Any], ...]:
     """Changes to the default parameters: the feature set's own and, to tune, draws from the report's grid."""
-    usual = REPORT_PARAMETERS if feature_set == "aggregates" else {}
+    usual = {**(REPORT_PARAMETERS if feature_set == "aggregates" else {}), **given}
     grid = [dict(zip(SEARCHED, values, strict=True)) for values in product(*SEARCHED.values())]
     drawn = np.random.default_rng(0).permutation(len(grid))[: DRAWS if tune else 0]
     return usual, *(usual | grid[at] for at in drawn)

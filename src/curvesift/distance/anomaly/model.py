@@ -12,7 +12,7 @@ from curvesift.distance._core.ranks import rank_knots, to_ranks
 from curvesift.distance._core.sample import Sample
 from curvesift.distance.metrics import as_rows
 
-# Knots at the quartiles tame skew, yet keep the gaps between classes that finer ranks would close.
+# Knots at the quartiles reduce skew, yet keep the gaps between classes that finer ranks would close.
 _KNOTS = 5
 _DIRECTIONS = 4
 _ROWS_A_CLOUD, _MOST_CLOUDS = 60, 4
@@ -72,6 +72,17 @@ class AnomalyModel:
         return np.where(
             np.isnan(outlying), np.nan, np.searchsorted(self.reference, outlying) / len(self.reference)
         )
+
+    def blamed(self, row: np.ndarray, ordinary: float, most: int) -> list[int]:
+        """The features without which the row's share falls most, until it is below `ordinary`."""
+        row, found = np.array(row), list[int]()
+        while len(found) < most and np.isfinite(row).sum() > 1 and self.share(row[None])[0] > ordinary:
+            known = np.flatnonzero(np.isfinite(row))
+            trials = np.tile(row, (len(known), 1))
+            trials[np.arange(len(known)), known] = np.nan
+            found.append(int(known[self.clouds.outlier_score(trials).argmin()]))
+            row[found[-1]] = np.nan
+        return found
 
 
 def fit_anomaly(sample: Sample) -> AnomalyModel:

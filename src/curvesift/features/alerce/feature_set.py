@@ -72,5 +72,11 @@ def _published_order(bands: tuple[str, ...]) -> list[int]:
 
 
 FEATURE_SET = FeatureSet(
-    "alerce", "magnitude", describe, compute, fewest_points=FEWEST_POINTS, chunk_points=5000
+    "alerce",
+    "magnitude",
+    describe,
+    compute,
+    fewest_points=FEWEST_POINTS,
+    chunk_points=5000,
+    observational="(MHPS_non_zero|MHPS_PN_flag|Autocor_length|MaxSlope|Eta_e|Harmonics_chi|Mean)_.*",
 )

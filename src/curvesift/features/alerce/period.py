@@ -124,7 +124,9 @@ def _candidates(
     for band in range(len(shares)):
         a, b = rows[band, 0], rows[band, 1]
         if shares[band] > 0:
-            power = power_grid(points[0][a:b], points[1][a:b], points[2][a:b], LOWEST_FREQUENCY, step, size)
+            power = power_grid(
+                points[0][a:b], points[1][a:b], points[2][a:b], LOWEST_FREQUENCY, step, size, np.inf
+            )
             share = np.float32(shares[band])
             for k in range(size):
                 joint[k] += share * power[k]

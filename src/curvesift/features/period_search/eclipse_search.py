@@ -58,7 +58,7 @@ def eclipse_candidates(series: MergedSeries, scores: np.ndarray) -> list[float]:
     time, grid = series.time, series.grid
     top = min(_HIGHEST_HARMONIC * (1 if grid.highest < 50 else 4), grid.highest * _HARMONIC_COUNTS[-1])
     step = series.resolution
-    power = spectrum(time, scores, series.weight, Grid(0.0, top, step))
+    power = spectrum(time, scores, series.weight, Grid(0.0, top, step), exact_below=0.0)
     total = power[:-1].copy()
     trials, reaches = [], []
     for count in _HARMONIC_COUNTS:

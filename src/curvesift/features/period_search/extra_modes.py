@@ -13,7 +13,7 @@ from curvesift.numerics.moments import weighted_square
 
 # The first overtone's period over the fundamental's, in double-mode RR Lyrae stars.
 RR_LYRAE_RATIOS = (0.740, 0.749)
-_FEWEST_FOR_MORE_TERMS = 30
+_FEWEST_FOR_MORE_TERMS, _PEAKS = 30, 8
 _MODULATION_PERIODS = (5.0, 1000.0)
 
 
@@ -48,7 +48,7 @@ def second_mode(
     series: MergedSeries, residual: np.ndarray, noise: Noise, main: float, grid: Grid
 ) -> Mode | None:
     """The strongest sinusoid on the grid that is not a harmonic of the `main` frequency."""
-    for power, frequency in strongest_peaks(series.time, residual, series.weight, grid):
+    for power, frequency in strongest_peaks(series.time, residual, series.weight, grid, _PEAKS).tolist():
         if abs(frequency - main * max(round(frequency / main), 1)) > 1 / series.baseline:
             return _mode(series, residual, noise, power, frequency)
     return None
@@ -64,7 +64,7 @@ def partner_mode(
         series,
         residual,
         noise,
-        *max(strongest_peaks(series.time, residual, series.weight, g)[0] for g in grids),
+        *max(strongest_peaks(series.time, residual, series.weight, g, 3)[0].tolist() for g in grids),
     )
 
 

@@ -5,23 +5,26 @@ from typing import NamedTuple
 
 import numpy as np
 
-from curvesift.features.period_search.band_amplitudes import BandScales
+from curvesift._utils.jit import kernel
 from curvesift.features.period_search.eclipse_fit import EclipseFit
 from curvesift.features.period_search.fourier_fit import FourierFit, Noise, ridge_fit
 from curvesift.features.period_search.merged_series import MergedSeries
+from curvesift.features.period_search.prior import FIRST_ORBIT
 from curvesift.features.period_search.red_noise import misfit
 from curvesift.numerics.harmonics import amplitude, relative_phase
 from curvesift.numerics.moments import weighted_square
 
-# Log odds that a wave of this period is half an orbit. Contact binaries stop at orbits of 0.2 days and
-# crowd below 0.45, where few pulsators live; then come RR Lyrae stars, and at last red giants.
-_LOG_PERIODS = np.log([0.085, 0.11, 0.2, 0.25, 0.5, 1.0, 50.0, 150.0])
-_LOG_ODDS = np.array([-5.0, 2.0, 2.0, -0.5, -1.0, -1.5, -2.0, -8.0])
-
+# Another mode, or a drift, also makes alternate waves differ. So log odds past this count only a little.
+_SURELY_UNEVEN = 6.0
 # Equal stars hide at most half of the light, which is 0.75 mag; tides add a little.
 _DEEPEST_TWIN = 0.85
-# A shallower dip is far more often a planet's than a pair of stars that just graze each other.
-_DEEPEST_PLANET = 0.03
+# A shallower dip is nearly always a planet's. Down to the second depth, that of a giant planet of a dwarf
+# star, it is one if its bottom is flat.
+_DEEPEST_PLANET, _DEEPEST_GIANT_PLANET = 0.03, 0.25
+# The fourth Gauss–Hermite term of a grazing eclipse and of a transit, and how much each varies.
+_POINTED, _FLAT, _FLATNESS_SPREAD = 0.0, 0.16, 0.05
+# How much the depths of two like eclipses differ, as a share.
+_TWIN_DIFFERENCE = 0.1
 
 
 def uneven_terms(series: MergedSeries, fit: FourierFit, noise: Noise) -> tuple[float, float, float]:
@@ -65,41 +68,44 @@ def second_harmonic(series: MergedSeries, fit: FourierFit, noise: Noise) -> Seco
     )
 
 
-def _density(x: float, y: float, x_spread: float, y_spread: float, variance: float) -> float:
-    across, along = x_spread**2 + variance, y_spread**2 + variance
-    return math.exp(-(x * x / across + y * y / along) / 2) / math.sqrt(across * along)
+@kernel
+def single_and_double(families: np.ndarray, shares: np.ndarray, uneven: float) -> tuple[float, float]:
+    """The log posteriors that a wave is a whole cycle, and half of one.
+
+    From each family's log posterior and its share of uneven stars, and the evidence of `uneven_terms`.
+    """
+    modest, excess = min(uneven, _SURELY_UNEVEN), 3 * math.log1p(max(uneven - _SURELY_UNEVEN, 0.0) / 3)
+    single = double = -1e300
+    for family in range(len(families)):
+        alike = families[family] + math.log1p(-shares[family])
+        unlike = families[family] + math.log(shares[family]) + modest
+        if family >= FIRST_ORBIT:
+            double = np.logaddexp(double, np.logaddexp(alike, unlike + excess))
+        elif family == 0:
+            single, double = np.logaddexp(single, alike), np.logaddexp(double, unlike + excess)
+        else:
+            single = np.logaddexp(single, np.logaddexp(alike, unlike))
+    return single, double
 
 
-def double_wave_odds(series: MergedSeries, fit: FourierFit, noise: Noise, bands: BandScales) -> float:
-    """The log odds that a wave is half of an orbit, from its period, shape, colour and alternate cycles."""
-    first, (sharp, skewed, beyond_contact, variance) = (
-        amplitude(fit.coefficients, 1),
-        second_harmonic(series, fit, noise),
-    )
-    contact = _density(beyond_contact, skewed, 0.045, 0.025, variance)
-    detached = _density(sharp - 0.45, skewed, 0.15, 0.04, variance)
-    binary = (0.8 * contact + 0.2 * detached) * (first < 0.6)
-    sinusoid = _density(sharp, skewed, 0.04, 0.04, variance)
-    pulsator = _density(sharp + 0.07, skewed - 0.18, 0.15, 0.13, variance)
-    other = 0.2 * sinusoid + 0.1 * _density(sharp, skewed, 0.4, 0.4, variance)
-    # A binary's amplitude is the same in every band, and a pulsator's is larger in the blue.
-    grey = heated = 1.0
-    if math.isfinite(bands.slope):
-        grey, heated = (
-            0.01 + _density(bands.slope - usual, 0, 0.25, 1, bands.slope_error**2) for usual in (0.15, 1)
-        )
-    shape_odds = binary * grey / (0.7 * pulsator * heated + other * (grey + heated) / 2 + 1e-9)
-    differing = math.exp(min(uneven_terms(series, fit, noise)[0], 100.0))
-    # The last term lets in stars of any shape whose cycles alternate, such as RV Tauri stars.
-    odds = shape_odds * (0.6 + 0.4 * differing) + 0.003 * differing
-    return math.log(odds + 1e-30) + float(np.interp(-math.log(fit.frequency), _LOG_PERIODS, _LOG_ODDS))
-
-
-def twin_odds(single: EclipseFit, double: EclipseFit, noise: Noise) -> float:
+def twin_odds(series: MergedSeries, single: EclipseFit, double: EclipseFit, noise: Noise) -> float:
     """The log odds that one eclipse a cycle is really two alike, rather than one with a faint partner."""
-    width, depth = single.primary.width, single.primary.depth
+    (depth, phase, width, points), misfit_of_one = single.primary, misfit(single.residual, noise.steps)
     # An eclipse cannot fill much of an orbit, so a wide one argues for twins.
-    prior = 0.7 + 60 * max(width - 0.035, 0.0)
-    prior -= 10 * max(depth - _DEEPEST_TWIN, 0.0) + 5 * max(1 - depth / _DEEPEST_PLANET, 0.0)
-    ratio = misfit(single.residual, noise.steps) / misfit(double.residual, noise.steps)
-    return prior + len(single.residual) / 2 * math.log(ratio)
+    odds = 1.0 + 60 * max(width - 0.035, 0.0) - 10 * max(depth - _DEEPEST_TWIN, 0.0)
+    odds += len(series.time) / 2 * math.log(misfit_of_one / misfit(double.residual, noise.steps))
+    # Twins whose depths are measured to be exactly alike are a coincidence.
+    variance = (
+        weighted_square(single.residual, series.weight) / len(series.time) / (depth**2 * points + 1e-30)
+    )
+    odds -= math.log1p(_TWIN_DIFFERENCE**2 / (6 * variance + 1e-30)) / 2
+    if depth < _DEEPEST_GIANT_PLANET:
+        x = ((series.time * single.frequency - phase + 0.5) % 1 - 0.5) / width
+        term = -np.exp(-x * x / 2) * (4 * x**4 - 12 * x * x + 3) / math.sqrt(24)
+        flatness = series.weight @ (term * single.residual) / (depth * (series.weight @ term**2) + 1e-30)
+        doubt = 1.5 * variance + _FLATNESS_SPREAD**2
+        odds -= float(
+            np.logaddexp(0, ((flatness - _POINTED) ** 2 - (flatness - _FLAT) ** 2) / (2 * doubt))
+        ) - math.log(2)
+    # The shallower the eclipses, the more exactly twins must just graze each other.
+    return odds - 3 * max(1 - depth / (_DEEPEST_TWIN / 2), 0.0) - 3 * (depth < _DEEPEST_PLANET)

@@ -12,6 +12,7 @@ from curvesift._utils.logs import log
 from curvesift.curves import LightCurves
 from curvesift.errors import InputError, option
 from curvesift.features.base import FeatureSettings
+from curvesift.features.period_search.prior import REFERENCE_WAVELENGTH
 from curvesift.numerics.sorting import quantile, sort, sort_with_order
 from curvesift.numerics.vector_math import sincos
 
@@ -23,6 +24,8 @@ _STEP_TIMES_BASELINE = 0.4
 _SHORTEST_PERIOD, _SHORTEST_IF_DENSE, _LONGEST_PERIOD = 0.03, 0.01, 2000.0
 _CHEAP_TRIALS = 50_000
 _BIN_IN_CYCLES = 0.15
+# In ångströms. Outside these, a pulsator's amplitude hardly changes with wavelength.
+_AMPLITUDE_WAVELENGTHS = (4600.0, 12_000.0)
 
 
 class Grid(NamedTuple):
@@ -44,9 +47,9 @@ class MergedSeries:
     Attributes
     ----------
     time
-        Days from the middle of the observations.
-    mag
-        Magnitudes less their band's level. The few most extreme are pulled in to the next.
+        Days from the `origin`, which is the middle of the observations.
+    mag, unclipped
+        Magnitudes less their band's level, with the few most extreme pulled in to the next; and without.
     error, weight
         The stated errors; and weights of mean 1 that no over-confident error can dominate.
     band
@@ -63,6 +66,8 @@ class MergedSeries:
     levels: np.ndarray
     wavelengths: np.ndarray
     grid: Grid
+    origin: float
+    unclipped: np.ndarray
 
     @cached_property
     def baseline(self) -> float:
@@ -76,6 +81,20 @@ class MergedSeries:
     @cached_property
     def band_count(self) -> int:
         return int(np.count_nonzero(self.levels == self.levels))
+
+    @cached_property
+    def _colours(self) -> np.ndarray:
+        """ln(wavelength) of each point, from the prior's; 0 where it is unknown."""
+        lengths = np.clip(self.wavelengths, *_AMPLITUDE_WAVELENGTHS)
+        return np.log(np.where(lengths == lengths, lengths / REFERENCE_WAVELENGTH, 1.0))[self.band]
+
+    @cached_property
+    def mean_colour(self) -> float:
+        return float(self._colours.sum() / len(self.time))
+
+    @property
+    def colour(self) -> np.ndarray:
+        return self._colours - self.mean_colour
 
     @property
     def freedom(self) -> int:
@@ -101,6 +120,9 @@ def series_of(curves: LightCurves, index: int, settings: FeatureSettings) -> Mer
     if count < FEWEST_POINTS or not last > first:
         return None
     grid = _grid(last - first, count, cadence, regularity, settings)
+    if (nyquist := 0.5 / curves.metadata_values("time_resolution")[index]) < grid.highest:
+        # On rounded times, every higher frequency is an exact alias of a lower one.
+        grid = grid._replace(lowest=min(grid.lowest, nyquist / 2), highest=nyquist)
     # Counted from zero, because other modes and harmonics are sought outside a narrow range.
     trials = grid.highest * (last - first) / _STEP_TIMES_BASELINE
     if not trials <= MOST_TRIALS:
@@ -113,7 +135,16 @@ def series_of(curves: LightCurves, index: int, settings: FeatureSettings) -> Mer
     width = _BIN_IN_CYCLES / max(grid.highest, 1 / _SHORTEST_PERIOD)
     points, band, levels = _merge(offsets - offsets[0], time, mag, error, first, last, width)
     series = MergedSeries(
-        points[0], points[1], points[2], points[3], band, levels, np.array(curves.wavelengths), grid
+        points[0],
+        points[1],
+        points[2],
+        points[3],
+        band,
+        levels,
+        np.array(curves.wavelengths),
+        grid,
+        (first + last) / 2,
+        points[4],
     )
     return series if series.freedom >= FEWEST_POINTS - 1 and series.baseline > 0 else None
 
@@ -196,7 +227,7 @@ def _merge(
     last: float,
     width: float,
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Rows of time, magnitude, error and weight; each point's band; each band's level."""
+    """Rows of time, magnitude, error, weight and unclipped magnitude; the bands; their levels."""
     points, band = np.empty((3, len(time))), np.empty(len(time), np.int64)
     levels, filled = np.full(len(offsets) - 1, np.nan), 0
     for index in range(len(levels)):
@@ -216,11 +247,12 @@ def _merge(
         for i in range(filled, end):
             points[1, i], band[i] = points[1, i] - levels[index], index
         filled = end
-    merged, merged_band = np.empty((4, filled)), np.empty(filled, np.int64)
+    merged, merged_band = np.empty((5, filled)), np.empty(filled, np.int64)
     times, order = sort_with_order(points[0][:filled])
     for i in range(filled):
         merged[0, i] = times[i] - (first + last) / 2
         merged[1, i], merged[2, i], merged_band[i] = points[1, order[i]], points[2, order[i]], band[order[i]]
+        merged[4, i] = merged[1, i]
     if filled:
         _clip_outliers(merged[1], merged[2], merged[3])
     return merged, merged_band, levels

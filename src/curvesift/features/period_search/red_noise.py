@@ -110,3 +110,13 @@ def red_noise_of(time: np.ndarray, residual: np.ndarray, weight: np.ndarray) -> 
     if white <= red[share, timescale] + 2 * _MARGIN:
         return RedNoise()
     return RedNoise(_SHARES[share], _TIMESCALES[red[share].argmin()])
+
+
+def aperiodic_gain(time: np.ndarray, value: np.ndarray, weight: np.ndarray, steps: np.ndarray) -> float:
+    """The log odds that the values are the noise that suits them best, and not that of this `whitener`."""
+    red, centred = red_noise_of(time, value, weight), value - weight @ value / len(value)
+    own, given = (
+        np.log(one[2]).sum() - len(time) / 2 * math.log(misfit(centred, one))
+        for one in (whitener(time, weight, *red), steps)
+    )
+    return max(float(own - given) - (_MARGIN if red.share else 0.0), 0.0)

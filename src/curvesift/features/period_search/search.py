@@ -2,21 +2,37 @@
 
 import math
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
 from curvesift.features.period_search.band_amplitudes import BandScales, aligned
-from curvesift.features.period_search.candidates import CandidateScorer, is_new
+from curvesift.features.period_search.candidates import CandidateScorer, Wave, evidence_arguments, is_new
 from curvesift.features.period_search.eclipse_fit import EclipseFit
-from curvesift.features.period_search.extra_modes import double_mode_evidence, prewhitened
-from curvesift.features.period_search.fourier_fit import FourierFit, Noise, without_outliers, without_wave
-from curvesift.features.period_search.half_or_double import double_wave_odds
-from curvesift.features.period_search.merged_series import Grid, MergedSeries
+from curvesift.features.period_search.extra_modes import prewhitened
+from curvesift.features.period_search.fourier_fit import (
+    FourierFit,
+    Noise,
+    fit_fourier,
+    without_outliers,
+    without_wave,
+)
+from curvesift.features.period_search.long_list import BURST_NOISE, MOST_FREEDOM, has_few_visits, long_list
+from curvesift.features.period_search.merged_series import Grid, MergedSeries, window_strength
+from curvesift.features.period_search.prior import FAMILIES, ShapePrior, shipped_prior
+from curvesift.features.period_search.probability import TOLERANCE, Signs, period_probability
+from curvesift.features.period_search.red_noise import aperiodic_gain, whitener
 from curvesift.features.period_search.spectrum import log_false_alarm, strongest_peaks
 from curvesift.numerics.moments import weighted_square
 
 # In mean absolute residuals: 4σ for Gaussian noise.
 _OUTLIER_LIMIT = 5.0
+# Log odds past this leave no doubt that the model can see.
+_SURE = 30.0
+_TWO_WAVES = np.linspace(-1, 1, 500, endpoint=False)
+# Log odds against noise that no chance peak reaches.
+_DECISIVE = 25.0
+_DETACHED = FAMILIES.index("EA")
 
 
 @dataclass(frozen=True)
@@ -37,8 +53,14 @@ class PeriodFit:
         The log odds that the wave is half of an orbit, from the wave alone.
     power
         The highest Lomb–Scargle power.
-    rivals
-        Other frequencies, each with its log odds against the chosen one, likeliest first.
+    log_white_false_alarm, log_periodic_odds
+        The chance of that in white noise; the odds of any period against the likeliest noise, red or white.
+    readings
+        Physical frequencies with their log odds against the chosen one, likeliest first, without the chosen.
+    lead
+        The log odds against the best of those that is not its half or double.
+    families
+        The share of the posterior in each of the prior's families, over all the candidates.
     """
 
     series: MergedSeries
@@ -49,13 +71,41 @@ class PeriodFit:
     binary: EclipseFit | None
     binary_odds: float
     power: float
+    log_white_false_alarm: float
+    log_periodic_odds: float
     log_false_alarm: float
-    rivals: list[tuple[float, float]]
+    readings: list[tuple[float, float]]
+    lead: float
+    families: np.ndarray
+    signs: Signs
     noise: Noise
+
+    @cached_property
+    def probability(self) -> float:
+        return period_probability(self.signs)
 
     @property
     def is_orbit(self) -> bool:
         return self.frequency < 0.75 * self.wave.frequency
+
+    def cycle(self) -> tuple[float, float, float]:
+        """Times of maximum light and of the deeper minimum, in mid-baseline; and the full height."""
+        series, wave = self.series, self.wave
+        time = _TWO_WAVES / wave.frequency
+        curve = wave.curve_and_slope(time)[0]
+        brightest, height = series.origin + float(time[curve.argmin()]), float(np.ptp(curve))
+        if self.binary:
+            (depth, phase, _, _), tide = self.binary.primary, max(self.binary.tide, 0.0)
+            return brightest, series.origin + (phase - round(phase)) / self.frequency, depth + 2 * tide
+        odd = fit_fourier(
+            series.time, wave.residual, self.noise.steps, wave.frequency / 2, 3, self.noise.faint_ridge, 0
+        )
+        curve = curve + FourierFit(*odd).curve_and_slope(time)[0]
+        return (
+            brightest,
+            series.origin + float(time[curve.argmax()]),
+            float(np.ptp(curve)) if self.is_orbit else height,
+        )
 
     def residual(self) -> np.ndarray:
         """The magnitudes less the whole physical cycle, with outliers pulled in."""
@@ -69,66 +119,146 @@ class PeriodFit:
         return np.clip(left, -limit, limit)
 
 
-def search(series: MergedSeries) -> PeriodFit | None:
+def search(series: MergedSeries, prior: ShapePrior | None = None) -> PeriodFit | None:
     """Find the period; None if the magnitudes are all alike."""
     if not weighted_square(series.mag, series.weight) > 1e-20:
         return None
-    grid = series.grid
-    peaks = strongest_peaks(series.time, series.mag, series.weight, grid)
-    power = peaks[0][0]
-    scorer = CandidateScorer.of(series, *peaks[0])
-    waves = scorer.waves([frequency for _, frequency in peaks])
-    binaries = scorer.binaries(waves[0].fit.frequency, power)
-    false_alarm = log_false_alarm(series, power, grid.highest - grid.lowest)
+    grid, prior = series.grid, prior or shipped_prior()
+    scorer, waves, power = _waves(series, prior)
+    white_alarm = log_false_alarm(series, power, grid.highest - grid.lowest)
+    red_gain = aperiodic_gain(series.time, series.mag, series.weight, scorer.noise.steps)
+    readings = [
+        (w.frequency / cycles, score) for w in waves for cycles, score in ((1, w.single), (2, w.double))
+    ]
+    families = np.logaddexp.reduce([wave.families for wave in waves])
+    # Yearly aliases are often within the tolerance of each other, and then count together.
+    best = max(
+        readings, key=lambda one: (one[0] >= 0.999 * grid.lowest, _mass_near(readings, one[0]), one[1])
+    )
+    leader = waves[readings.index(best) // 2]
+    scorer = scorer.levelled(leader.frequency, prior)
+    series, binaries = scorer.series, scorer.binaries(leader.frequency, power, prior)
+    plain = max(wave.plain for wave in waves)
 
     binary = None
-    if binaries and binaries[0].score > waves[0].score:
-        orbit = scorer.whole_orbit(binaries[0].fit)
-        false_alarm = min(false_alarm, _log_chance_alignment(series, orbit, binaries[0].score))
+    if binaries and binaries[0].score > plain:
+        orbit, other, odds = scorer.whole_orbit(binaries[0].fit)
+        score = binaries[0].score + math.log(series.resolution)
+        alignment = _log_alignment(orbit) - math.log(grid.size)
+        white_alarm = min(white_alarm, -min(score, alignment))
         series, bands = aligned(series, orbit.residual)
         scorer = scorer.reweighted(series, series.weight)
         binary = scorer.binary(orbit.frequency) if series.band_count > 1 else orbit
         wave = scorer.wave(2 * binary.frequency, 0)
+        # The eclipses lead the waves by as much as they lead the plain Fourier series.
+        top = max(waves[0].score + binaries[0].score - plain, score)
+        readings += [(orbit.frequency, top), (other, top - odds)]
+        readings += [
+            (one.fit.frequency, top + one.score - binaries[0].score)
+            for one in binaries[1:]
+            if not _is_multiple(one.fit.frequency, orbit.frequency)
+        ]
+        families[_DETACHED] = np.logaddexp(families[_DETACHED], top)
+        periodic = max(min(score - red_gain, alignment), waves[0].score - red_gain)
+        frequency, error = binary.frequency, binary.frequency_error
     else:
-        _, rough = waves[0]
+        rough = scorer.wave(leader.frequency, 0)
         series, bands = aligned(series, rough.residual)
         scorer = scorer.reweighted(series, without_outliers(rough.residual, series.weight))
-        wave = scorer.wave(rough.frequency, 3)
-    odds = double_wave_odds(series, wave, scorer.noise, bands)
-    best, cycles = binary or wave, 1
-    if odds > 0 and not binary:
-        odds -= double_mode_evidence(series, wave, scorer.noise)
-        cycles = 2 if odds > 0 and wave.frequency / 2 >= grid.lowest else 1
-    frequency = min(max(best.frequency / cycles, grid.lowest), grid.highest)
-    scored = [(score, fit.frequency) for score, fit in waves]
-    scored += [(score, fit.frequency) for score, fit in binaries]
+        wave = scorer.wave(rough.frequency, 3 if series.freedom > MOST_FREEDOM else 0)
+        cycles = round(leader.frequency / best[0])
+        readings += [(one.fit.frequency, waves[0].score + one.score - plain) for one in binaries]
+        periodic = _total([one.score for one in waves]) - red_gain
+        frequency, error = wave.frequency / cycles, wave.frequency_error / cycles
+    frequency = min(max(frequency, grid.lowest), grid.highest)
+
+    own = _mass_near(readings, frequency)
+    others = [one for one in readings if abs(one[0] / frequency - 1) > TOLERANCE]
+    multiples = _total([score for other, score in others if _is_multiple(other, frequency)])
+    aliases = _total([score for other, score in others if not _is_multiple(other, frequency)])
+    left = weighted_square((binary or wave).residual, series.weight)
+    signs = Signs(
+        alias_odds=math.asinh(min(float(np.logaddexp(own, multiples)) - aliases, _SURE)),
+        multiple_odds=math.asinh(min(own - multiples, _SURE)),
+        periodic_odds=math.asinh(periodic / 3),
+        log_freedom=math.log(series.freedom),
+        log_cycles=math.log(frequency * series.baseline),
+        log_relative_error=math.log(min(max(error / frequency, 1e-4), 1.0)),
+        log_explained=math.log(max(weighted_square(series.mag, series.weight) / left - 1, 1e-3)),
+        red_share=scorer.noise.red.share,
+        window=window_strength(series.time, wave.frequency),
+        eclipses=float(binary is not None),
+    )
+    rivals = _rivals(readings, frequency, grid)
     return PeriodFit(
         series=series,
         bands=bands,
         frequency=frequency,
-        frequency_error=best.frequency_error / cycles,
+        frequency_error=error,
         wave=wave,
         binary=binary,
-        binary_odds=odds,
+        binary_odds=leader.double - leader.single,
         power=power,
-        log_false_alarm=false_alarm,
-        rivals=_rivals(scored, frequency, grid),
+        log_white_false_alarm=white_alarm,
+        log_periodic_odds=periodic,
+        # Noise gives odds over x no more than once in x, whatever the sampling.
+        log_false_alarm=min(-periodic, white_alarm if red_gain == scorer.noise.red.share == 0 else 0.0, 0.0),
+        readings=rivals,
+        lead=next((-odds for other, odds in rivals if not _is_multiple(other, frequency)), np.nan),
+        families=np.exp(families - np.logaddexp.reduce(families)),
+        signs=signs,
         noise=scorer.noise,
     )
 
 
-def _log_chance_alignment(series: MergedSeries, fit: EclipseFit, score: float) -> float:
-    """The log false-alarm probability of eclipses. However deep, a few faint points can line up by chance."""
+def _waves(series: MergedSeries, prior: ShapePrior) -> tuple[CandidateScorer, list[Wave], float]:
+    """A scorer that knows the noise, the likeliest waves, and the highest power."""
+    waves, known = list[Wave](), np.empty(0)
+    if series.freedom > MOST_FREEDOM:
+        peaks = strongest_peaks(series.time, series.mag, series.weight, series.grid)
+        power, scorer = float(peaks[0, 0]), CandidateScorer.of(series, *peaks[0].tolist())
+        known = scorer.contenders(peaks[:, 1], prior)
+        waves = scorer.waves(scorer.refined(known), prior)
+        if waves[0].score > _DECISIVE or not has_few_visits(series):
+            return scorer, waves, power
+    steps = whitener(series.time, series.weight, *BURST_NOISE)
+    contenders, highest = long_list(series, evidence_arguments(series, steps, prior))
+    power = power if waves else highest
+    scorer = CandidateScorer.of(series, power, float(contenders[0, 0]))
+    if waves:
+        listed = contenders[:, 0].tolist()
+        listed += [one for one in known.tolist() if is_new(one, listed, series.resolution)]
+        contenders = scorer.refined(np.array(listed))
+    return scorer, scorer.waves(contenders, prior), power
+
+
+def _total(scores: list[float]) -> float:
+    top = max(scores, default=-1e300)
+    return top + math.log(sum(math.exp(score - top) for score in scores) or 1.0)
+
+
+def _mass_near(readings: list[tuple[float, float]], frequency: float) -> float:
+    nearest = min(abs(other / frequency - 1) for other, _ in readings)
+    return _total(
+        [score for other, score in readings if abs(other / frequency - 1) <= max(TOLERANCE, nearest)]
+    )
+
+
+def _is_multiple(frequency: float, other: float) -> bool:
+    return abs(max(frequency / other, other / frequency) - 2) < 2 * TOLERANCE
+
+
+def _log_alignment(fit: EclipseFit) -> float:
+    """The log odds against the faint points lining up by chance, which a few can however deep they are."""
     seen = [dip for dip in (fit.primary, fit.secondary) if dip.depth > 0.2 * fit.primary.depth]
-    alignment = sum(max(dip.points - 1, 0) * -math.log(4 * dip.width) for dip in seen)
-    return math.log(series.grid.size) - min(score, alignment)
+    return sum(max(dip.points - 1, 0) * -math.log(4 * dip.width) for dip in seen)
 
 
-def _rivals(scored: list[tuple[float, float]], chosen: float, grid: Grid) -> list[tuple[float, float]]:
-    scored.sort(reverse=True)
-    taken, rivals = [chosen, 2 * chosen, chosen / 2], []
-    for score, frequency in scored[1:]:
-        if grid.lowest <= frequency <= grid.highest and is_new(frequency, taken, 2 * grid.step):
+def _rivals(readings: list[tuple[float, float]], chosen: float, grid: Grid) -> list[tuple[float, float]]:
+    own = min(readings, key=lambda one: (abs(one[0] - chosen) > grid.step, -one[1]))
+    taken, rivals = [chosen, own[0]], []
+    for frequency, score in sorted(readings, key=lambda one: -one[1]):
+        if grid.lowest <= frequency <= grid.highest and is_new(frequency, taken, grid.step):
             taken.append(frequency)
-            rivals.append((frequency, score - scored[0][0]))
+            rivals.append((frequency, score - own[1]))
     return rivals

@@ -8,12 +8,12 @@ from curvesift._utils.jit import kernel
 from curvesift.features.period_search.merged_series import Grid, MergedSeries
 from curvesift.numerics.lomb_scargle import dense_power_grid, power_at, power_grid, standardise
 from curvesift.numerics.moments import weighted_square
-from curvesift.numerics.sorting import highest
+from curvesift.numerics.sorting import highest, sort_with_order
 
 # The grid is coarse, so more peaks than are needed have their true height measured.
 _PEAKS = 24
-
-
+# In cycles a day. Nightly sampling leaves gaps in phase only below this.
+_UNEVEN_BELOW = 1.1
 # Below this many points, calling NumPy's transform costs more than it saves.
 _FEWEST_DENSE = 600
 
@@ -25,37 +25,53 @@ def _standardised(value: np.ndarray, weight: np.ndarray) -> np.ndarray:
     return rows
 
 
-def _power(time: np.ndarray, standard: np.ndarray, grid: Grid) -> np.ndarray:
-    compute = dense_power_grid if len(time) > _FEWEST_DENSE + grid.size else power_grid
-    return compute(time, standard[0], standard[1], grid.lowest, grid.step, grid.size)
+def _power(time: np.ndarray, standard: np.ndarray, grid: Grid, exact_below: float) -> np.ndarray:
+    if len(time) > _FEWEST_DENSE + grid.size:
+        return dense_power_grid(time, standard[0], standard[1], grid.lowest, grid.step, grid.size)
+    return power_grid(time, standard[0], standard[1], grid.lowest, grid.step, grid.size, exact_below)
 
 
-def spectrum(time: np.ndarray, value: np.ndarray, weight: np.ndarray, grid: Grid) -> np.ndarray:
+def spectrum(
+    time: np.ndarray, value: np.ndarray, weight: np.ndarray, grid: Grid, exact_below: float = np.inf
+) -> np.ndarray:
     """The share of the variance that a sinusoid removes, at each frequency of the grid."""
-    return _power(time, _standardised(value, weight), grid)
+    return _power(time, _standardised(value, weight), grid, exact_below)
+
+
+@kernel
+def peak_frequencies(power: np.ndarray, count: int, lowest: float, step: float) -> np.ndarray:
+    """The top of a parabola through each of the highest peaks; and the grid's start, so that there is one."""
+    peaks = highest(power, count, np.bool_(True))
+    frequencies = np.full(len(peaks) + 1, lowest)
+    for rank in range(len(peaks)):
+        k = peaks[rank]
+        shift = (power[k + 1] - power[k - 1]) / (2 * (2 * power[k] - power[k - 1] - power[k + 1]) + 1e-12)
+        frequencies[rank] += step * (k + shift)
+    return frequencies
 
 
 @kernel
 def _summits(
-    time: np.ndarray, standard: np.ndarray, power: np.ndarray, lowest: float, step: float
+    time: np.ndarray, standard: np.ndarray, power: np.ndarray, count: int, lowest: float, step: float
 ) -> np.ndarray:
-    """Exact powers and frequencies, at the top of a parabola through each peak and at the grid's start."""
-    peaks = highest(power, np.int64(_PEAKS), np.bool_(True))
-    summits = np.full((len(peaks) + 1, 2), lowest)
-    for rank in range(len(peaks)):
-        k = peaks[rank]
-        shift = (power[k + 1] - power[k - 1]) / (2 * (2 * power[k] - power[k - 1] - power[k + 1]) + 1e-12)
-        summits[rank, 1] += step * (k + shift)
-    for rank in range(len(summits)):
-        summits[rank, 0] = power_at(time, standard[0], standard[1], summits[rank, 1])
+    frequencies = peak_frequencies(power, count, lowest, step)
+    exact = np.empty(len(frequencies))
+    for k in range(len(frequencies)):
+        exact[k] = -power_at(time, standard[0], standard[1], frequencies[k])
+    order, summits = sort_with_order(exact)[1], np.empty((len(frequencies), 2))
+    for rank in range(len(order)):
+        summits[rank, 0], summits[rank, 1] = -exact[order[rank]], frequencies[order[rank]]
     return summits
 
 
-def strongest_peaks(time: np.ndarray, value: np.ndarray, weight: np.ndarray, grid: Grid) -> list[list[float]]:
-    """The power and frequency of the highest peaks, highest first. There is always one."""
+def strongest_peaks(
+    time: np.ndarray, value: np.ndarray, weight: np.ndarray, grid: Grid, count: int = _PEAKS
+) -> np.ndarray:
+    """Rows of exact power and frequency, of the highest peaks, highest first. There is always one."""
     standard = _standardised(value, weight)
-    summits = _summits(time, standard, _power(time, standard, grid), grid.lowest, grid.step)
-    return sorted(summits.tolist(), reverse=True)
+    return _summits(
+        time, standard, _power(time, standard, grid, _UNEVEN_BELOW), count, grid.lowest, grid.step
+    )
 
 
 def log_false_alarm(series: MergedSeries, power: float, width: float) -> float:

@@ -227,4 +227,5 @@ FEATURE_SET = FeatureSet(
     metadata=HOST_COLUMNS,
     needs_wavelengths=True,
     takes_period_range=True,
+    observational=r".*_err|mwebv|(detected|gap|points|snr|signal)_.*|.*_(chi2|gain|deviance|unexplained)(_.*)?",
 )

@@ -64,7 +64,9 @@ def _period(bands: Sequence[_Band], lowest: float, fastest: float) -> tuple[floa
     span = max(band.time[-1] for band in bands)
     count = int(min((fastest - lowest) * span * _OVERSAMPLING, _MOST_FREQUENCIES)) + 3
     step = (fastest - lowest) / (count - 1)
-    total = reduce(np.add, (power_grid(b.time, b.weight, b.signal, lowest, step, count) for b in bands))
+    total = reduce(
+        np.add, (power_grid(b.time, b.weight, b.signal, lowest, step, count, np.inf) for b in bands)
+    )
     peaks = highest(total, _PEAKS, True)
     if not len(peaks):
         return np.nan, np.nan, np.nan

@@ -3,7 +3,7 @@
 import functools
 import math
 from collections.abc import Sequence
-from itertools import pairwise
+from itertools import accumulate, chain, pairwise, starmap
 
 import numpy as np
 
@@ -11,8 +11,17 @@ from curvesift._utils.jit import kernel
 from curvesift.curves import LightCurves
 from curvesift.features.base import Feature, FeatureSet, FeatureSettings, in_order, per_band, positions
 from curvesift.features.period_search.merged_series import MergedSeries, series_of
-from curvesift.features.period_search.search import search
+from curvesift.features.period_search.search import PeriodFit, search
 from curvesift.features.statistics import chi_squared, cumulative_range
+from curvesift.features.variable.aperiodic import APERIODIC_FEATURES, aperiodic_features
+from curvesift.features.variable.catalogue import (
+    STAR_COLUMNS,
+    describe_catalogue,
+    period_columns,
+    rests_on_rounding,
+)
+from curvesift.features.variable.colours import COLOUR_FEATURES, colour_features
+from curvesift.features.variable.microlensing import LENS_FEATURES, lens_features
 from curvesift.features.variable.periodic import (
     CYCLE_FEATURES,
     cycle_features,
@@ -22,7 +31,12 @@ from curvesift.numerics.moments import moments, neighbour_correlation, weighted_
 from curvesift.numerics.sorting import median_deviation, quantile, sort
 
 _TINY = 1e-9
-_FEWEST_FOR_A_CLASS = 10
+_FEWEST_FOR_A_CLASS, _LIKELY = 10, 0.5
+_OBSERVATIONAL = (
+    "(level|error|lens|structure|like|step|drift)_.*|.*_(count|duration|company|spread|odds|strength|memory|lead)"
+    "|log_(cycles|chi2|rival_period|modulation_period|step)|significance|memory|wander|red_share|residual_excess"
+    "|period_probability|asymmetry_significance|uneven_evidence"
+)
 
 STATISTIC_FEATURES = (
     Feature("scatter", "mag", "Weighted standard deviation, with lone outliers pulled in"),
@@ -39,7 +53,11 @@ STATISTIC_FEATURES = (
     Feature("trend_share", "", "Share of the variance in one slow rise or fall; near 1 for an outburst"),
 )
 _AT = positions(STATISTIC_FEATURES)
-_BAND_FREE = (*STATISTIC_FEATURES, *CYCLE_FEATURES)
+_BLOCKS = (STATISTIC_FEATURES, CYCLE_FEATURES, APERIODIC_FEATURES, LENS_FEATURES, COLOUR_FEATURES)
+_BAND_FREE = tuple(chain(*_BLOCKS))
+_STATISTICS, _CYCLE, _APERIODIC, _LENS, _COLOURS = starmap(
+    slice, pairwise(accumulate(map(len, _BLOCKS), initial=0))
+)
 _BAND_FEATURES = (
     Feature("level", "mag", "Typical magnitude"),
     Feature("error", "mag", "Median stated error"),
@@ -60,26 +78,40 @@ def describe(bands: tuple[str, ...]) -> Sequence[Feature]:
 
 
 def compute(curves: LightCurves, settings: FeatureSettings) -> np.ndarray:
-    """The features of each object; all NaN for one with too few points."""
-    values = np.full((len(curves), len(describe(curves.bands))), np.nan)
+    """The features of each object, which are NaN if it has too few points, and then its catalogue."""
+    width, bands = len(describe(curves.bands)), len(curves.bands)
+    values = np.full((len(curves), width + len(STAR_COLUMNS) + bands), np.nan)
+    counts, resolutions = curves.counts.ravel(), curves.metadata_values("time_resolution")
+    with np.errstate(invalid="ignore"):
+        totals = np.bincount(np.repeat(np.arange(len(counts)), counts), curves.value, len(counts))
+        values[:, -bands:] = (totals / counts).reshape(-1, bands)
     for index, row in enumerate(values):
-        if series := series_of(curves, index, settings):
-            _fill(series, row)
+        if not (series := series_of(curves, index, settings)):
+            continue
+        if found := _fill(series, curves.bands, row[:width]):
+            doubtful = rests_on_rounding(found, row[_AT.memory], resolutions[index])
+            row[width:-bands] = in_order(STAR_COLUMNS, period_columns(found) | {"_doubtful": doubtful})
+            if found.probability > _LIKELY:
+                # Over the whole cycle, however the points fell on it.
+                means = found.series.levels + found.bands.scales * found.wave.coefficients[0]
+                row[-bands:] = np.where(np.isnan(means), row[-bands:], means)
     return values
 
 
-def _fill(series: MergedSeries, row: np.ndarray) -> None:
-    errors = [quantile(sort(series.error[series.band == band]), 0.5) for band in range(len(series.levels))]
-    scales, height = np.full(len(errors), np.nan), np.nan
+def _fill(series: MergedSeries, bands: tuple[str, ...], row: np.ndarray) -> PeriodFit | None:
+    errors = [quantile(sort(series.error[series.band == band]), 0.5) for band in range(len(bands))]
+    scales, height = np.full(len(bands), np.nan), np.nan
+    aperiodic_features(series.time, series.unclipped, series.error, row[_APERIODIC])
+    lens_features(series.time, series.unclipped, series.weight, row[_LENS])
     if found := search(series):
-        series, scales = found.series, found.bands.scales
-        values = cycle_features(found)
-        height = values["wave_amplitude"]
-        row[len(STATISTIC_FEATURES) : len(_BAND_FREE)] = in_order(CYCLE_FEATURES, values)
-    _statistics(series.mag, series.error, series.weight, series.freedom, row)
+        series, scales, values = found.series, found.bands.scales, cycle_features(found)
+        row[_CYCLE], height = in_order(CYCLE_FEATURES, values), values["wave_amplitude"]
+    _statistics(series.mag, series.error, series.weight, series.freedom, row[_STATISTICS])
+    row[_COLOURS] = colour_features(bands, series.wavelengths, series.levels)
     own = {"level": series.levels, "error": np.array(errors), "amplitude": height * scales}
     by_band = np.array(in_order(_BAND_FEATURES, own)).T.ravel()
     row[len(_BAND_FREE) :] = np.concatenate([by_band, -np.diff(series.levels), scales[:-1] / scales[1:]])
+    return found
 
 
 @kernel
@@ -127,4 +159,7 @@ FEATURE_SET = FeatureSet(
     fewest_points=_FEWEST_FOR_A_CLASS,
     chunk_points=3000,
     takes_period_range=True,
+    revision=2,
+    catalogue=describe_catalogue,
+    observational=_OBSERVATIONAL,
 )

@@ -19,8 +19,10 @@ from curvesift.features.period_search.extra_modes import (
 from curvesift.features.period_search.fourier_fit import FourierFit
 from curvesift.features.period_search.half_or_double import second_harmonic, uneven_terms
 from curvesift.features.period_search.merged_series import Grid
+from curvesift.features.period_search.prior import FAMILIES
 from curvesift.features.period_search.search import PeriodFit
 from curvesift.features.statistics import von_neumann_ratio
+from curvesift.features.variable.catalogue import PERIOD
 from curvesift.numerics.harmonics import amplitude, folded, relative_phase
 from curvesift.numerics.moments import moments, neighbour_correlation, weighted_square
 from curvesift.numerics.vector_math import TWO_PI
@@ -33,7 +35,6 @@ _BAILEY_SLOPE = 0.13
 # Overtone pairs of Cepheids and δ Scuti stars.
 _OVERTONE_RATIOS = (0.69, 0.81)
 
-PERIOD = Feature("period", "days", "The physical period: the orbit of a binary, the main mode of a pulsator")
 PERIOD_FEATURES = (
     PERIOD,
     Feature("log_period", "dex", "Logarithm of the period in days"),
@@ -42,7 +43,7 @@ PERIOD_FEATURES = (
     ),
     Feature("log_cycles", "dex", "Logarithm of the number of waves between the first point and the last"),
     Feature("peak_power", "", "Share of the variance that the best sinusoid removes"),
-    Feature("significance", "dex", "log(1 − ln false-alarm probability): 0 for noise, above 1 if secure"),
+    Feature("significance", "dex", "log(1 − ln false alarm in white noise): 0 for noise, above 1 if secure"),
     Feature("period_lead", "", "How far the period leads its runner-up: asinh of the log odds"),
     Feature("binary_odds", "", "Whether the wave's shape and period say binary: asinh of the log odds"),
     Feature("fold_roughness", "dex", "Logarithm of the steps between neighbours in phase; 0.3 for noise"),
@@ -58,8 +59,8 @@ def period_features(found: PeriodFit) -> dict[str, float]:
         "log_wave_period": -math.log10(found.wave.frequency),
         "log_cycles": math.log10(found.wave.frequency * series.baseline),
         "peak_power": found.power,
-        "significance": math.log10(1 - found.log_false_alarm),
-        "period_lead": math.asinh(-found.rivals[0][1]) if found.rivals else np.nan,
+        "significance": math.log10(1 - found.log_white_false_alarm),
+        "period_lead": math.asinh(found.lead),
         "binary_odds": math.asinh(found.binary_odds),
         "fold_roughness": math.log10(von_neumann_ratio(in_phase, moments(in_phase)[1]) + 1e-3),
     }
@@ -277,6 +278,34 @@ def mode_features(found: PeriodFit, residual: np.ndarray) -> dict[str, float]:
     }
 
 
+DOUBT_FEATURES = (
+    Feature("period_probability", "", "Chance that the period is right to within 1%"),
+    Feature(
+        "periodic_odds",
+        "",
+        "Any period against the likeliest noise, red or white: asinh of a third of the log odds",
+    ),
+    Feature("alias_odds", "", "The wave against all its rivals together: asinh of the log odds"),
+    Feature("log_rival_period", "dex", "Logarithm of the best rival's period in days"),
+    *(
+        Feature(f"like_{name}", "", f"Log odds of the period search's family {name}, over all its candidates")
+        for name in FAMILIES
+    ),
+)
+_SUREST = 1e-5
+
+
+def doubt_features(found: PeriodFit) -> dict[str, float]:
+    odds = np.log((found.families + _SUREST) / (1 + _SUREST - found.families)).tolist()
+    return {
+        "period_probability": found.probability,
+        "periodic_odds": found.signs.periodic_odds,
+        "alias_odds": found.signs.alias_odds,
+        "log_rival_period": -math.log10(found.readings[0][0]) if found.readings else np.nan,
+        **{f"like_{name}": one for name, one in zip(FAMILIES, odds, strict=True)},
+    }
+
+
 CYCLE_FEATURES = (
     *(
         PERIOD_FEATURES
@@ -289,6 +318,7 @@ CYCLE_FEATURES = (
     Feature(
         "amplitude_slope", "", "How fast the amplitude falls with wavelength: near 1 if the star pulsates"
     ),
+    *DOUBT_FEATURES,
 )
 
 
@@ -298,4 +328,4 @@ def cycle_features(found: PeriodFit) -> dict[str, float]:
         found, values["wave_amplitude"]
     )
     values |= residual_features(found, residual) | mode_features(found, residual)
-    return values | {"amplitude_slope": found.bands.slope}
+    return values | doubt_features(found) | {"amplitude_slope": found.bands.slope}

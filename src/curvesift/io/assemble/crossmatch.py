@@ -34,7 +34,7 @@ def stars_of(positions: dict[str, pl.Series]) -> dict[str, pl.Series]:
     """
     ids = positions["object_id"].to_list()
     groups = [[row] for row in range(len(ids))]
-    for one, other in _near_pairs(positions["ra"].to_numpy(), positions["dec"].to_numpy()).tolist():
+    for one, other in near_pairs(positions["ra"].to_numpy(), positions["dec"].to_numpy()).tolist():
         members = groups[one] + groups[other]
         if len({ids[row][:-_SERIAL_DIGITS] for row in members}) == len(members):
             for row in members:
@@ -47,7 +47,7 @@ def stars_of(positions: dict[str, pl.Series]) -> dict[str, pl.Series]:
     }
 
 
-def _near_pairs(ra: np.ndarray, dec: np.ndarray) -> np.ndarray:
+def near_pairs(ra: np.ndarray, dec: np.ndarray) -> np.ndarray:
     """The pairs within the radius, nearest first. A sweep, as SciPy's tree is slow to import for one star."""
     order = np.argsort(dec, kind="stable")
     longitude, latitude = np.radians(ra[order]), np.radians(dec[order])

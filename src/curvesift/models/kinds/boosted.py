@@ -9,12 +9,19 @@ from curvesift.models.kinds.trees import BoostedTrees
 
 
 class Boosted(Kind[BoostedTrees]):
-    saved_as, settings, learns_from_copies, branches_on_missing = BoostedTrees, ("tune",), True, True
+    saved_as, settings, learns_from_copies, branches_on_missing = (
+        BoostedTrees,
+        ("tune", "boosting"),
+        True,
+        True,
+    )
 
     def fit(self, rows: TrainingRows, weights: np.ndarray, options: FitOptions) -> BoostedTrees:
         from curvesift.models.kinds.boosted_fit import fit_boosted
 
-        return fit_boosted(rows.measured.values, rows.codes, weights, rows.parents, options.boosting)
+        return fit_boosted(
+            rows.measured.values, rows.codes, weights, rows.groups[rows.parents], options.boosting
+        )
 
     def importance(self, predictor: BoostedTrees, X: np.ndarray) -> np.ndarray:
         return predictor.importance
