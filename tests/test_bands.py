@@ -29,3 +29,13 @@ def test_the_user_renames_bands_and_gives_wavelengths():
 def test_unknown_wavelengths_come_last():
     bands = [(name, wavelength(name)) for name in ("Q", "r", "A", "u")]
     assert [name for name, _ in by_wavelength(bands)] == ["u", "r", "A", "Q"]
+
+
+def test_an_instrument_s_name_beside_a_band_s_does_not_hide_it():
+    spellings = {
+        **{"CFA3K-B/q": "B", "CSP-n/i": "V", "Swope_B": "B", "MEGACAMPSF::z": "z", "g'": "g", "r.ztf": "r"},
+        **{"UVW2.uvot": "UVW2", "W1.wise": "W1", "Swift_W1": "UVW1", "bessellv": "V", "orange": "o"},
+        **{"Rl": "R", "Ic": "I", "iP1": "i", "814W": "F814W", "B-V": "B-V", "V_CSS": "V_CSS", "g+r": "g+r"},
+    }
+    assert {spelling: band_name(spelling) for spelling in spellings} == spellings
+    assert band_name("Swope_B", choices={"Swope_B": 4400}) == "Swope_B"

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import polars as pl
 import pytest
@@ -39,3 +41,44 @@ def test_fluxes_with_no_magnitude_are_counted(stars):
     fluxes = stars.curves.as_fluxes()
     fluxes.value[:3] = [0, -1, -2]
     assert fluxes.as_magnitudes().dropped["flux not positive"] == 3
+
+
+def with_limits():
+    table = {
+        "id": [1, 1, 2, 3],
+        "time": [1, 2, 3, 4],
+        "band": list("grgr"),
+        "mag": [15.0] * 4,
+        "err": [0.1] * 4,
+    }
+    limits = cs.UpperLimits(
+        np.array([0, 2, 2, 2, 2, 2, 3]), np.array([5.0, 6, 7]), np.array([20.0, 22.5, 25])
+    )
+    return replace(cs.read(table), limits=limits)
+
+
+def test_limits_follow_their_objects_and_bands():
+    curves = with_limits()
+    assert curves.take([2, 0]).limits.time.tolist() == [7, 5, 6]
+    assert curves.slice(1, 3).limits.offsets.tolist() == [0, 0, 0, 0, 1]
+    assert curves.object(2).limits is None
+    assert curves.with_bands(["r", "z"], [1, 2]).limits.offsets.tolist() == [0, 0, 0, 0, 0, 1, 1]
+    assert curves.keep_points(curves.time > 9).limits is curves.limits
+
+
+def test_limits_change_units_with_the_points():
+    fluxes = with_limits().as_fluxes(25)
+    np.testing.assert_allclose(fluxes.limits.value, [100, 10, 1])
+    np.testing.assert_allclose(fluxes.as_fluxes(30).as_magnitudes().limits.value, [20, 22.5, 25])
+
+
+def test_an_unknown_reference_is_not_zero():
+    references = {
+        "reference_mag_g": pl.Series([20.0, np.inf, None]),
+        "reference_mag_r": pl.Series([20.0, 1, None]),
+    }
+    difference = cs.Photometry("flux", 25, difference=True)
+    total = replace(with_limits().as_fluxes(25), photometry=difference, metadata=references).as_total()
+    np.testing.assert_allclose(total.value, [10_100, 10_100, 10_000])
+    np.testing.assert_allclose(total.limits.value, [200, 110])
+    assert total.dropped == {"no reference flux": 1}

@@ -9,6 +9,7 @@ from .analysis.training.evaluate import evaluate as evaluate
 from .analysis.training.train import train as train
 from .batch.run import run as run
 from .curves import LightCurves as LightCurves
+from .curves import UpperLimits as UpperLimits
 from .distance.anomaly.estimator import DistanceAnomaly as DistanceAnomaly
 from .distance.centroid.estimator import DistanceMetricClassifier as DistanceMetricClassifier
 from .distance.ensemble import EnsembleDistanceClassifier as EnsembleDistanceClassifier

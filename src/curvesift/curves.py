@@ -21,8 +21,48 @@ from curvesift.photometry import (
     magnitude_of,
 )
 
-# With a band's name, the metadata column of the magnitude that difference photometry subtracted.
+# With a band's name, the metadata column of the magnitude that difference photometry subtracted:
+# infinite where the reference image has no source, and null where that is unknown.
 REFERENCE_PREFIX = "reference_mag_"
+# The metadata column of the days that an object's times were rounded to, where that is coarse.
+TIME_RESOLUTION = "time_resolution"
+# How many times the noise an upper limit is taken to be.
+LIMIT_SIGMAS = 5.0
+
+
+@dataclass(frozen=True, eq=False)
+class UpperLimits:
+    """The visits at which an object was not seen, sorted by object, band and time.
+
+    Attributes
+    ----------
+    offsets : int64 array of shape (objects * bands + 1,)
+        Laid out as `LightCurves.offsets`.
+    time, value : float64 arrays of shape (limits,)
+        Days, and the limit in the curves' own units: a magnitude, or a flux at their zero point.
+        It is taken as about 5σ.
+    """
+
+    offsets: np.ndarray
+    time: np.ndarray
+    value: np.ndarray
+
+    def __len__(self) -> int:
+        return len(self.time)
+
+    def runs(self) -> np.ndarray:
+        """Of each limit, its object's position times the number of bands, plus its band's."""
+        return np.repeat(np.arange(len(self.offsets) - 1), np.diff(self.offsets))
+
+    def of_runs(self, runs: np.ndarray) -> "UpperLimits | None":
+        """The limits of these runs in turn, where -1 is an empty one; None if they have none."""
+        rows, offsets = _rows_in(self.offsets, runs)
+        return UpperLimits(offsets, self.time[rows], self.value[rows]) or None
+
+    def with_values(self, value: np.ndarray) -> "UpperLimits | None":
+        """With other values, leaving out those that are NaN; None if all are."""
+        keep = ~np.isnan(value)
+        return UpperLimits(offsets_from(keep)[self.offsets], self.time[keep], value[keep]) or None
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -48,6 +88,10 @@ class LightCurves(Displayed):
         columns under their own.
     dropped : dict of reason to count
         The rows that reading left out.
+    limits : UpperLimits or None
+        The non-detections, which are never among the points; None if there are none.
+    account : tuple of str
+        How the input was understood: a line for each layout, with the columns that were not used.
     """
 
     # These methods avoid polars' frame operations, whose thread pool does not survive a fork.
@@ -62,12 +106,15 @@ class LightCurves(Displayed):
     photometry: Photometry = Photometry()
     metadata: Mapping[str, pl.Series] = field(default_factory=dict)
     dropped: Mapping[str, int] = field(default_factory=dict)
+    limits: UpperLimits | None = None
+    account: tuple[str, ...] = ()
 
     def __len__(self) -> int:
         return len(self.ids)
 
     def __repr__(self) -> str:
         points = count_of(len(self.time), f"{self.photometry.kind} point")
+        points += f" and {count_of(len(self.limits), 'upper limit')}" if self.limits else ""
         return f"<LightCurves: {count_of(len(self), 'object')}, {points} in {', '.join(self.bands)}>"
 
     @property
@@ -106,11 +153,13 @@ class LightCurves(Displayed):
     def slice(self, start: int, stop: int) -> Self:
         """The objects from `start` up to `stop`, sharing this one's memory."""
         offsets = self.offsets[start * len(self.bands) : stop * len(self.bands) + 1]
+        runs = start * len(self.bands) + np.arange(len(offsets) - 1)
         return self._with_rows(
             np.s_[offsets[0] : offsets[-1]],
             offsets - offsets[0],
             ids=self.ids[start:stop],
             metadata={name: column[start:stop] for name, column in self.metadata.items()},
+            limits=self.limits and self.limits.of_runs(runs),
         )
 
     def chunks(self, points: int) -> list[Self]:
@@ -120,10 +169,8 @@ class LightCurves(Displayed):
     def take(self, positions: Sequence[int] | np.ndarray) -> Self:
         """The objects at these positions, in that order."""
         chosen = np.asarray(positions, dtype=np.int64)
-        starts = self.offsets[:-1].reshape(len(self), len(self.bands))
         return self._with_runs(
-            starts[chosen],
-            self.counts[chosen],
+            self._runs()[chosen],
             ids=self.ids.gather(chosen),
             metadata={name: column.gather(chosen) for name, column in self.metadata.items()},
         )
@@ -133,7 +180,7 @@ class LightCurves(Displayed):
         return self.take([position_of(self.ids, object_id)])
 
     def keep_points(self, keep: np.ndarray) -> Self:
-        """The same objects, with only the points where `keep` is true."""
+        """The same objects, with only the points where `keep` is true. Limits stay as they are."""
         return self._with_rows(keep, offsets_from(keep)[self.offsets])
 
     def with_bands(self, bands: Sequence[str], wavelengths: Sequence[float]) -> Self:
@@ -142,37 +189,42 @@ class LightCurves(Displayed):
             return replace(self, wavelengths=tuple(wavelengths))
         present = np.array([band in self.bands for band in bands])
         source = [self.bands.index(band) if band in self.bands else 0 for band in bands]
-        return self._with_runs(
-            self.offsets[:-1].reshape(len(self), len(self.bands))[:, source],
-            self.counts[:, source] * present,
-            bands=tuple(bands),
-            wavelengths=tuple(wavelengths),
-        )
+        runs = np.where(present, self._runs()[:, source], -1)
+        return self._with_runs(runs, bands=tuple(bands), wavelengths=tuple(wavelengths))
 
     def as_total(self) -> Self:
-        """With the subtracted source added back, where the survey says what it was; else as they are."""
+        """With the subtracted source added back, where the survey says what it was; else as they are.
+
+        The points of a band whose reference is unknown have no total, and are counted in `dropped`.
+        """
         names, zero_point = [REFERENCE_PREFIX + band for band in self.bands], self.photometry.zero_point
         if not self.photometry.difference or zero_point is None or not self.metadata.keys() & names:
             return self
-        magnitudes = np.column_stack([self.metadata_values(name) for name in names])
-        reference = np.nan_to_num(flux_of(magnitudes, zero_point))
-        total = self.value + np.repeat(reference.ravel(), self.counts.ravel())
-        return replace(self, value=total, photometry=replace(self.photometry, difference=False))
+        reference = flux_of(
+            np.column_stack([self.metadata_values(name) for name in names]), zero_point
+        ).ravel()
+        total = replace(
+            self,
+            value=self.value + np.repeat(reference, self.counts.ravel()),
+            photometry=replace(self.photometry, difference=False),
+            limits=self.limits and self.limits.with_values(self.limits.value + reference[self.limits.runs()]),
+        )
+        return total._without(np.isnan(total.value), "no reference flux")
 
     def as_magnitudes(self) -> Self:
         """In magnitudes. A flux that is not positive has none, and is counted in `dropped`."""
         if self.photometry.kind == "magnitude":
             return self
         total = self.as_total()
-        positive = total.keep_points(total.value > 0)
-        lost = len(self.time) - len(positive.time)
-        zero_point = self.photometry.zero_point
+        positive, limits = total._without(~(total.value > 0), "flux not positive"), total.limits
+        own = self.photometry.zero_point
+        zero_point = DEFAULT_ZERO_POINT if own is None else own
         return replace(
             positive,
-            value=magnitude_of(positive.value, DEFAULT_ZERO_POINT if zero_point is None else zero_point),
+            value=magnitude_of(positive.value, zero_point),
             error=MAG_PER_LOG_FLUX * positive.error / positive.value,
             photometry=replace(total.photometry, kind="magnitude", zero_point=None),
-            dropped={**self.dropped, "flux not positive": lost} if lost else self.dropped,
+            limits=limits and limits.with_values(magnitude_of(limits.value, zero_point)),
         )
 
     def as_fluxes(self, zero_point: float = DEFAULT_ZERO_POINT) -> Self:
@@ -182,10 +234,13 @@ class LightCurves(Displayed):
             return self
         flux, error = fluxes_at(zero_point, self.value, self.error, own if is_flux else None)
         photometry = replace(self.photometry, kind="flux", zero_point=zero_point)
-        return replace(self, value=flux, error=error, photometry=photometry)
+        if limits := self.limits:
+            depths, _ = fluxes_at(zero_point, limits.value, limits.value, own if is_flux else None)
+            limits = limits.with_values(depths)
+        return replace(self, value=flux, error=error, photometry=photometry, limits=limits)
 
     def to_frame(self) -> pl.DataFrame:
-        """The long table: `object_id`, `time`, `band`, `mag` or `flux`, its error, and `detected`."""
+        """The measurements: `object_id`, `time`, `band`, `mag` or `flux`, its error, and `detected`."""
         name = "mag" if self.photometry.kind == "magnitude" else "flux"
         columns = {
             "object_id": self.ids.gather(self.point_objects()),
@@ -196,9 +251,18 @@ class LightCurves(Displayed):
         }
         return pl.DataFrame(columns if self.detected is None else {**columns, "detected": self.detected})
 
-    def _with_runs(self, starts: np.ndarray, counts: np.ndarray, **changes: Any) -> Self:
-        rows = rows_of_runs(starts.ravel(), counts.ravel())
-        return self._with_rows(rows, offsets_from(counts.ravel()), **changes)
+    def _without(self, unwanted: np.ndarray, reason: str) -> Self:
+        if not (lost := int(np.count_nonzero(unwanted))):
+            return self
+        return replace(self.keep_points(~unwanted), dropped={**self.dropped, reason: lost})
+
+    def _runs(self) -> np.ndarray:
+        return np.arange(len(self.offsets) - 1).reshape(len(self), len(self.bands))
+
+    def _with_runs(self, runs: np.ndarray, **changes: Any) -> Self:
+        """With these objects' bands in turn, where -1 is an empty one."""
+        limits = self.limits and self.limits.of_runs(runs.ravel())
+        return self._with_rows(*_rows_in(self.offsets, runs.ravel()), limits=limits, **changes)
 
     def _with_rows(self, rows: Any, offsets: np.ndarray, **changes: Any) -> Self:
         return replace(
@@ -210,6 +274,12 @@ class LightCurves(Displayed):
             detected=None if self.detected is None else self.detected[rows],
             **changes,
         )
+
+
+def _rows_in(offsets: np.ndarray, runs: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The rows of these runs in turn, where -1 is an empty one, and their new offsets."""
+    counts = np.where(runs < 0, 0, offsets[runs + 1] - offsets[runs])
+    return rows_of_runs(offsets[runs], counts), offsets_from(counts)
 
 
 def position_of(ids: pl.Series, object_id: str | int) -> int:

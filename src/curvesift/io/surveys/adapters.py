@@ -46,7 +46,11 @@ def _flux(magnitude: np.ndarray) -> np.ndarray:
 
 def _near_reference(table: pa.Table, distance: str, magnitude: str) -> np.ndarray:
     arcseconds = _floats(table, distance)
-    return np.where((arcseconds >= 0) & (arcseconds < _SAME_SOURCE), _flux(_floats(table, magnitude)), np.nan)
+    return np.where((arcseconds < 0) | (arcseconds >= _SAME_SOURCE), 0, _flux(_floats(table, magnitude)))
+
+
+def _reference_magnitude(flux: np.ndarray, zero_point: float = 27.5) -> np.ndarray:
+    return np.where(flux <= 0, np.inf, magnitude_of(flux, zero_point))
 
 
 def ztf_alerts(table: pa.Table) -> pa.Table:
@@ -62,20 +66,20 @@ def ztf_alerts(table: pa.Table) -> pa.Table:
         "flux": flux,
         "flux_err": size * _floats(table, "sigmapsf emag magerr") / MAG_PER_LOG_FLUX,
         UPPER_LIMIT: np.isnan(size),
-        REFERENCE: magnitude_of(reference),
+        REFERENCE: _reference_magnitude(reference),
     }
     return _with(table, columns)
 
 
 def ztf_forced(table: pa.Table) -> pa.Table:
     reference = _near_reference(table, "dnearestrefsrc", "nearestrefmag")
-    return _with(table, {REFERENCE: magnitude_of(reference)})
+    return _with(table, {REFERENCE: _reference_magnitude(reference)})
 
 
 def rubin_reference(total: str, difference: str) -> Callable[[pa.Table], pa.Table]:
     def adapt(table: pa.Table) -> pa.Table:
         reference = _floats(table, total) - _floats(table, difference)
-        return _with(table, {REFERENCE: magnitude_of(reference, NANOJANSKY)})
+        return _with(table, {REFERENCE: _reference_magnitude(reference, NANOJANSKY)})
 
     return adapt
 
