@@ -46,6 +46,9 @@ class Model(Displayed):
         class has the anomaly score 1.
     uncertain_below
         The probability under which an object's status is "uncertain".
+    last_is_unknown
+        Whether the classifier's last class is of things that are none of the others. It is not reported:
+        its probability is spread evenly, and where it leads the object is unfamiliar.
     """
 
     inputs: Inputs
@@ -60,6 +63,7 @@ class Model(Displayed):
     limits: Mapping[str, np.ndarray] = field(default_factory=dict)
     uncertain_below: float = 0.0
     period_rules: PeriodRules | None = None
+    last_is_unknown: bool = False
 
     @property
     def kind(self) -> str:
@@ -67,7 +71,7 @@ class Model(Displayed):
 
     @property
     def classes(self) -> tuple[str, ...]:
-        return self.classifier.classes
+        return self.classifier.classes[: -1 if self.last_is_unknown else None]
 
     def __repr__(self) -> str:
         return f"<Model: {self.kind}, {self.inputs.summary} features, classes {', '.join(self.classes)}>"
@@ -96,6 +100,10 @@ class Model(Displayed):
 
     def answers(self, measured: FeatureMatrix) -> Answers:
         probabilities, catalogue = self.classifier.probabilities(measured), measured.catalogue
+        unknown = np.zeros(len(probabilities), bool)
+        if self.last_is_unknown:
+            unknown = probabilities.argmax(axis=1) == len(self.classes)
+            probabilities = probabilities[:, :-1] + probabilities[:, -1:] / len(self.classes)
         rules = self.period_rules if catalogue else None
         if rules:
             probabilities = rules.constrained(probabilities, measured)
@@ -113,7 +121,7 @@ class Model(Displayed):
         status = measured.status.copy()
         status[~answered & (status == USABLE)] = NO_FEATURES
         status[answered & doubtful] = UNCERTAIN
-        status[anomaly > self.unfamiliar_above] = UNFAMILIAR
+        status[unknown | (anomaly > self.unfamiliar_above)] = UNFAMILIAR
         return Answers(self.classes, probabilities, anomaly, status, catalogue)
 
     @property

@@ -23,7 +23,7 @@ class PeriodRules:
     reading
         One of the five readings above.
     shortest, longest
-        The periods that its members can have, in days.
+        The periods that its members can have, in days. Unless it `needs_period`, only a secure one counts.
     needs_period
         Whether the class is known only by its period.
     constant
@@ -38,13 +38,19 @@ class PeriodRules:
 
     def _periods(self, catalogue: Mapping[str, np.ndarray]) -> np.ndarray:
         """Shape (objects, classes): the period that each object would have in each class."""
-        found, wave = catalogue["period"][:, None], catalogue["_wave_period"][:, None]
-        return np.select([self.reading == ONE_WAVE, self.reading == TWO_WAVES], [wave, 2 * wave], found)
+        found, *others = (catalogue[name][:, None] for name in ("period", "_single_period", "_double_period"))
+        return np.select([self.reading == ONE_WAVE, self.reading == TWO_WAVES], others, found)
+
+    def _outside(self, catalogue: Mapping[str, np.ndarray]) -> np.ndarray:
+        periods = self._periods(catalogue)
+        return (periods < self.shortest) | (periods > self.longest)
 
     def constrained(self, probabilities: np.ndarray, measured: FeatureMatrix) -> np.ndarray:
         """With an impossible class's share spread evenly: it is no evidence for any other."""
-        periods, secure = self._periods(measured.catalogue), measured.catalogue["false_alarm"] < _SECURE
-        possible = ~((periods < self.shortest) | (periods > self.longest) | (secure[:, None] & self.constant))
+        secure = measured.catalogue["false_alarm"][:, None] < _SECURE
+        possible = ~(
+            (self._outside(measured.catalogue) & (secure | self.needs_period)) | (secure & self.constant)
+        )
         kept = probabilities * possible
         return kept + possible * np.maximum(1 - kept.sum(axis=1, keepdims=True), 0) / possible.sum(
             axis=1, keepdims=True
@@ -56,7 +62,8 @@ class PeriodRules:
     def catalogue(self, winners: np.ndarray, measured: FeatureMatrix) -> dict[str, np.ndarray]:
         """The catalogue, with each period, its error and its epoch as the object's class has them."""
         columns, reading = dict(measured.catalogue), self.reading[winners]
-        period = self._periods(columns)[np.arange(len(winners)), winners]
+        own = np.arange(len(winners)), winners
+        period, outside = self._periods(columns)[own], self._outside(columns)[own]
         factor = period / columns["period"]
         columns["period_err"] = columns["period_err"] * factor
         epochs = [columns["_epoch_of_maximum"], columns["_epoch_of_minimum"]]
@@ -66,5 +73,7 @@ class PeriodRules:
         columns["period_probability"] = np.where(
             np.abs(factor - 1) < 0.1, columns["period_probability"], np.nan
         )
-        none = (reading == NO_PERIOD) | ((reading == IF_SECURE) & ~(columns["false_alarm"] < _SECURE))
+        none = (
+            outside | (reading == NO_PERIOD) | ((reading == IF_SECURE) & ~(columns["false_alarm"] < _SECURE))
+        )
         return columns | {name: np.where(none, np.nan, columns[name]) for name in _PERIOD_COLUMNS}

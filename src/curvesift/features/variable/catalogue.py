@@ -21,10 +21,17 @@ STAR_COLUMNS = (
     *PERIOD_COLUMNS,
     *(
         Feature(name, "", "")
-        for name in ("_wave_period", "_epoch_of_maximum", "_epoch_of_minimum", "_doubtful")
+        for name in (
+            "_single_period",
+            "_double_period",
+            "_epoch_of_maximum",
+            "_epoch_of_minimum",
+            "_doubtful",
+        )
     ),
 )
 _MEAN = Feature("mag", "mag", "Mean magnitude")
+_FAINT_SECONDARY = 0.3
 # A wave must last this many steps of rounded times for its shape to survive.
 _FEWEST_STEPS, _LEAST_MEMORY = 8, 0.5
 
@@ -35,6 +42,9 @@ def describe_catalogue(bands: tuple[str, ...]) -> Sequence[Feature]:
 
 def period_columns(found: PeriodFit) -> dict[str, float]:
     period, (brightest, faintest, height) = 1 / found.frequency, found.cycle()
+    lone_eclipse = (
+        found.binary and found.binary.secondary.depth < _FAINT_SECONDARY * found.binary.primary.depth
+    )
     return {
         "period": period,
         "period_err": found.frequency_error * period * period,
@@ -42,7 +52,8 @@ def period_columns(found: PeriodFit) -> dict[str, float]:
         "false_alarm": math.exp(found.log_false_alarm),
         "epoch": faintest if found.binary or found.is_orbit else brightest,
         "amplitude": height,
-        "_wave_period": 1 / found.wave.frequency,
+        "_single_period": period if lone_eclipse else 1 / found.wave.frequency,
+        "_double_period": 2 / found.wave.frequency,
         "_epoch_of_maximum": brightest,
         "_epoch_of_minimum": faintest,
     }

@@ -28,6 +28,6 @@ class Boosted(Kind[BoostedTrees]):
 
     def evidence(self, predictor: BoostedTrees, row: np.ndarray, probabilities: np.ndarray) -> Evidence:
         contributions = predictor.contributions(row)
-        pair = leading_pair(probabilities, -contributions.sum(axis=1))
+        pair = leading_pair(probabilities, -contributions.sum(axis=1)[: len(probabilities)])
         shares = [contributions[code, :-1] for code in pair]
         return Evidence(pair, shares, predictor.sharpness * (shares[0] - shares[1]))
