@@ -5,6 +5,7 @@
 It takes about ten minutes on two cores. Run it again whenever a `variable` feature changes.
 """
 
+from curvesift.models.likelihoods import Likelihoods
 import logging
 from dataclasses import replace
 
@@ -77,6 +78,8 @@ def for_curves(model, table):
         inputs=Inputs(COLUMNS, "variable", fewest_points=FEWEST_POINTS, revision=FEATURE_SET.revision),
         period_rules=rules,
         last_is_unknown=True,
+        likelihoods=Likelihoods.of_prior(np.array([np.mean(table["label"].to_numpy() == name) for name in model.classes[:-1]])),
+        name="variables",
         unfamiliar_above=_UNFAMILIAR_ABOVE,
         class_sizes=stars,
     )

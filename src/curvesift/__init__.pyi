@@ -4,6 +4,8 @@ from ._version import __version__ as __version__
 from .analysis.inspection.explain import explain as explain
 from .analysis.inspection.explore import explore as explore
 from .analysis.inspection.survey_summary import Highlights as Highlights
+from .analysis.selection import select as select
+from .analysis.training.score import score as score
 from .analysis.study.study import study as study
 from .analysis.training.evaluate import evaluate as evaluate
 from .analysis.training.train import train as train

@@ -1,5 +1,6 @@
 """Where a cross-validated classifier goes wrong: by fold, by class, by confidence and by object."""
 
+from curvesift.analysis.training.scores import Scores
 import numpy as np
 import polars as pl
 
@@ -7,7 +8,8 @@ from curvesift.analysis.inspection.single_object import View, view_of
 from curvesift.analysis.training.evaluate import Evaluation
 from curvesift.curves import LightCurves
 
-_CONFIDENCE_BINS = 10
+_CONFIDENCE_BINS, _POINT_BINS = 10, 6
+_THRESHOLDS = np.r_[np.arange(1, 20) / 20, 0.98, 0.99]
 
 
 def fold_scores(evaluation: Evaluation) -> pl.DataFrame:
@@ -20,9 +22,9 @@ def fold_scores(evaluation: Evaluation) -> pl.DataFrame:
 
 
 def class_scores(evaluation: Evaluation) -> pl.DataFrame:
-    """`model`, `class`, `objects`, and `precision`, `recall` and `f1`, each with its `_std` between folds.
+    """`model`, `class`, `objects`, `precision`, `recall` and `f1`, each with its `_std`, and `roc_area`.
 
-    Only the folds that hold a member of a class count towards its spread.
+    The spread is between folds. Only the folds that hold a member of a class count towards its spread.
     """
     parts = []
     for kind, result in evaluation.results.items():
@@ -32,8 +34,52 @@ def class_scores(evaluation: Evaluation) -> pl.DataFrame:
             by_fold = np.ma.array([getattr(fold, name) for fold in result.fold_scores], mask=absent)
             columns[name] = getattr(result.scores, name)
             columns[f"{name}_std"] = by_fold.std(axis=0, ddof=1).filled(np.nan)
+        columns["roc_area"] = roc_areas(evaluation, kind)
         parts.append(pl.DataFrame(columns))
     return pl.concat(parts)
+
+
+def roc_areas(evaluation: Evaluation, kind: str) -> np.ndarray:
+    """For each class, the chance that a member has more of its probability than another object has."""
+    codes, areas = evaluation.data.examples.codes, np.full(len(evaluation.classes), np.nan)
+    for code, column in enumerate(np.nan_to_num(evaluation.results[kind].probabilities).T):
+        members, others = column[codes == code], np.sort(column[codes != code])
+        if len(members) and len(others) and column.any():
+            areas[code] = np.mean([np.searchsorted(others, members, side) for side in ("left", "right")]) / len(others)
+    return areas
+
+
+def thresholds(evaluation: Evaluation, kind: str) -> pl.DataFrame:
+    """For each `class` and `threshold` on its probability: the objects `selected`, `purity` and `completeness`.
+
+    The purity is that among these labelled objects. In a survey of another mix, `curvesift.select` gives it.
+    """
+    codes, parts = evaluation.data.examples.codes, []
+    for code in np.unique(codes).tolist():
+        above = evaluation.results[kind].probabilities[:, code, None] >= _THRESHOLDS
+        selected, right = above.sum(axis=0), above[codes == code].sum(axis=0)
+        columns = {"class": evaluation.classes[code], "threshold": _THRESHOLDS, "selected": selected}
+        purity = np.where(selected > 0, right / np.maximum(selected, 1), np.nan)
+        parts.append(pl.DataFrame(columns | {"purity": purity, "completeness": right / np.sum(codes == code)}))
+    return pl.concat(parts)
+
+
+def scores_by_points(evaluation: Evaluation) -> pl.DataFrame:
+    """For each `model` and range of points, from `fewest` to `most`: its `objects` and five scores.
+
+    It is empty for a table of features.
+    """
+    source, codes = evaluation.data.source, evaluation.data.examples.codes
+    if not isinstance(source, LightCurves):
+        return pl.DataFrame()
+    sizes = source.sizes
+    bins = np.searchsorted(np.quantile(sizes, np.arange(1, _POINT_BINS) / _POINT_BINS), sizes)
+    return pl.DataFrame(
+        {"model": kind, "fewest": sizes[own].min(), "most": sizes[own].max(), "objects": own.sum()}
+        | Scores.of(codes[own], result.probabilities[own], result.scores.weights).summary()
+        for kind, result in evaluation.results.items()
+        for own in (bins == at for at in np.unique(bins))
+    )
 
 
 def calibration(evaluation: Evaluation) -> pl.DataFrame:
@@ -44,7 +90,7 @@ def calibration(evaluation: Evaluation) -> pl.DataFrame:
     """
     codes = evaluation.data.examples.codes
     by_class = evaluation.options.weights_of(evaluation.classes)
-    weights = (by_class / np.bincount(codes) if evaluation.options.prior == "balanced" else by_class)[codes]
+    weights = (by_class / np.maximum(np.bincount(codes, minlength=len(by_class)), 1) if evaluation.options.prior == "balanced" else by_class)[codes]
     rows = []
     for kind, result in evaluation.results.items():
         confidence, right = result.probabilities.max(axis=1), result.probabilities.argmax(axis=1) == codes

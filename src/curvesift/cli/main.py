@@ -9,7 +9,7 @@ from cyclopts import App, CycloptsError, MissingArgumentError, Parameter
 
 from curvesift._utils.threads import set_threads
 from curvesift._version import __version__
-from curvesift.cli import demo, explain, explore, fetch, study, tables, train
+from curvesift.cli import demo, explain, explore, fetch, select, study, tables, train
 from curvesift.cli.console import reporting, say
 from curvesift.errors import InputError
 
@@ -23,7 +23,9 @@ COMMANDS: tuple[Callable[..., int | None], ...] = (
     train.train,
     tables.classify,
     explain.explain,
+    select.select,
     train.evaluate,
+    train.score,
     study.study,
 )
 
@@ -64,7 +66,7 @@ def run(arguments: list[str]) -> int:
         return app.meta([*arguments[1:], "--help"] if arguments[:1] == ["help"] else arguments) or 0
     except MissingArgumentError as error:
         name = error.argument.name if error.argument else "an argument"
-        needs_model = name in ("MODEL", "INPUT") and not {"classify", "explain"}.isdisjoint(arguments)
+        needs_model = name in ("MODEL", "INPUT") and not {"classify", "explain", "score", "select"}.isdisjoint(arguments)
         advice = "give a model and then the input, as in: variables star.csv" if needs_model else "see --help"
         say(f"error: {'MODEL or INPUT' if needs_model else name} is missing, or has no value: {advice}")
         return 2

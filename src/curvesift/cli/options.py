@@ -151,3 +151,6 @@ def page_writer(path: Path | None, command: str) -> Callable[[Any], None]:
 
     target = report_path(path, command)
     return lambda result: log.info(f"Wrote {write_report(result, target)}.")
+
+
+ModelName = Annotated[str, Parameter(help="A model file, or a built-in model: sky, variables or transients.")]

@@ -1,5 +1,6 @@
-"""The commands that learn from labels: train and evaluate."""
+"""The commands that take labels: train, evaluate and score."""
 
+from curvesift.cli.options import ModelName, pairs
 import json
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -27,7 +28,7 @@ from curvesift.errors import InputError
 if TYPE_CHECKING:
     from curvesift.analysis.training.evaluate import Evaluation
 
-_FEATURES_PRINTED = 10
+_FEATURES_PRINTED, _CUTS = 10, (0.5, 0.8, 0.9, 0.95, 0.99)
 
 
 @Parameter(name="*", group="Learning")
@@ -149,6 +150,48 @@ def evaluate(
     write_page(evaluation)
 
 
+def score(
+    model: ModelName,
+    inputs: Inputs,
+    /,
+    *,
+    labels: LabelFile,
+    label_column: LabelColumn = None,
+    mapping: Annotated[Repeated, Parameter(name="--map")] = (),
+    class_weight: Repeated = (),
+    as_json: Json = False,
+    output: ReportFolder = None,
+    reading: Reading = Reading(),
+) -> None:
+    """Score a saved or built-in model on labelled objects.
+
+    Parameters
+    ----------
+    mapping
+        The model's class for a label of another name, as in Mira=LPV. Repeatable.
+    class_weight
+        Weigh a class in the log loss, as in 15=2. Repeatable.
+    """
+    from curvesift.analysis.training.score import score as score_model
+    from curvesift.io.labels import read_labels
+    from curvesift.io.read import read_input
+    from curvesift.models.model import load
+
+    write_page = page_writer(output, "score")
+    scoring = score_model(
+        load(model),
+        read_input(inputs, **reading.keywords()),
+        read_labels(labels, label_column),
+        mapping=pairs(mapping, "--map", "Mira=LPV"),
+        class_weights=class_numbers(class_weight, "--class-weight", "15=2"),
+    )
+    if as_json:
+        print(json.dumps(scoring.scores, indent=2))
+    else:
+        print_evaluation(scoring)
+    write_page(scoring)
+
+
 def _evaluated(
     inputs: list[str], kinds: tuple[str, ...], learning: Learning, reading: Reading, extracting: Extracting
 ) -> "Evaluation":
@@ -161,18 +204,30 @@ def _evaluated(
 
 def print_evaluation(evaluation: "Evaluation") -> None:
     """The scores of every kind, then the classes, confusion and features of the chosen or best one."""
+    from curvesift.analysis import diagnostics
+
     summary = {kind: result.scores.summary() for kind, result in evaluation.results.items()}
-    kind = evaluation.leader
-    print(f"Out-of-fold scores of {len(evaluation.data.ids):,} objects\n")
+    kind, what = evaluation.leader, "Out-of-fold scores" if evaluation.is_cross_validation else "Scores"
+    print(f"{what} of {len(evaluation.data.ids):,} objects\n")
     print_table(("model", *summary[kind]), [(name, *scores.values()) for name, scores in summary.items()])
 
     scores, classes = evaluation.results[kind].scores, evaluation.classes
     print(f"\nEach class with {kind}; on the right, how many were called each class\n")
-    columns = zip(
-        classes, scores.support, scores.precision, scores.recall, scores.f1, scores.confusion, strict=True
-    )
-    rows = [(*row[:-1], *row[-1]) for row in columns]
-    print_table(("class", "objects", "precision", "recall", "f1", *classes, "(none)"), rows)
+    columns = (classes, scores.support, scores.precision, scores.recall, scores.f1, diagnostics.roc_areas(evaluation, kind))
+    called = (scores.confusion.any(axis=0) | evaluation.is_cross_validation).nonzero()[0]
+    rows = [(*row, *counts[called]) for *row, counts in zip(*columns, scores.confusion, strict=True) if counts.any()]
+    print_table(("class", "objects", "precision", "recall", "f1", "roc_area", *((*classes, "(none)")[at] for at in called)), rows)
+
+    print("\nPurity / completeness of each class, with at least this probability\n")
+    cuts = diagnostics.thresholds(evaluation, kind)
+    cells = [f"{row['purity']:.2f} / {row['completeness']:.2f}" if row["selected"] else "-" for row in cuts.iter_rows(named=True) if row["threshold"] in _CUTS]
+    names = cuts["class"].unique(maintain_order=True)
+    print_table(("class", *map(str, _CUTS)), [(name, *cells[at * len(_CUTS) : (at + 1) * len(_CUTS)]) for at, name in enumerate(names)])
+    if len(by_points := diagnostics.scores_by_points(evaluation)):
+        print("\nBy the number of points\n")
+        print_table(by_points.columns[1:], by_points.filter(model=kind).drop("model").rows())
+    if not evaluation.is_cross_validation:
+        return
 
     importance = evaluation.results[kind].importance.mean(axis=0)
     features = evaluation.data.inputs.columns

@@ -50,6 +50,9 @@ class TableEstimator(BaseEstimator):
         self.classes_, codes = np.unique(labels, return_inverse=True)
         if len(self.classes_) < fewest_classes:
             raise InputError(f"the labels hold only one class, {self.classes_[0]}: give at least two")
+        self.class_prior_ = np.bincount(codes, weights) / weights.sum()
+        infinite = np.isinf(rows)
+        rows = np.where(infinite, np.nan, rows) if infinite.any() else rows
         return Sample(rows, codes, weights, len(self.classes_))
 
     def _rows(self, X: ArrayLike) -> np.ndarray:
@@ -71,12 +74,12 @@ class TableEstimator(BaseEstimator):
 
 
 class DistanceClassifier(ClassifierMixin, TableEstimator):
-    """A classifier that may answer None."""
+    """A row with no usable value gets the training shares, and so the commonest class: scorers need one."""
 
     def score(
         self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None, **options: Any
     ) -> float:
-        """The accuracy of `predict(X, **options)`. A row that gets no class counts as wrong."""
+        """The accuracy of `predict(X, **options)`."""
         weights = None if sample_weight is None else np.asarray(sample_weight)
         return float(np.average(self.predict(X, **options) == np.ravel(y), weights=weights))
 
@@ -103,8 +106,11 @@ class DistanceClassifier(ClassifierMixin, TableEstimator):
         return self.fitted_.explain(row)
 
     def _labels(self, codes: np.ndarray) -> np.ndarray:
-        labels = self.classes_[codes]
-        return np.where(codes == NO_CLASS, np.array(None), labels) if (codes == NO_CLASS).any() else labels
+        return self.classes_[np.where(codes == NO_CLASS, self.class_prior_.argmax(), codes)]
+
+    def _filled(self, probabilities: np.ndarray) -> np.ndarray:
+        probabilities[np.isnan(probabilities[:, 0])] = self.class_prior_
+        return probabilities
 
 
 @contextmanager

@@ -99,7 +99,7 @@ class EnsembleDistanceClassifier(DistanceClassifier):
         return self
 
     def predict(self, X: ArrayLike) -> np.ndarray:
-        """The nearest class of each row under its quantile's metric, or None."""
+        """The nearest class of each row under its quantile's metric."""
         rows = self._rows(X)
         codes = np.full(len(rows), NO_CLASS)
         for member, served in self._members(rows):
@@ -112,7 +112,7 @@ class EnsembleDistanceClassifier(DistanceClassifier):
         probabilities = np.empty((len(rows), len(self.classes_)))
         for member, served in self._members(rows):
             probabilities[served] = member.fitted_.probabilities(rows[served])
-        return probabilities
+        return self._filled(probabilities)
 
     def _explain(self, row: np.ndarray) -> Explanation:
         member, _ = next(self._members(row))

@@ -1,5 +1,6 @@
 """The model file: a zip archive of JSON, NumPy arrays and XGBoost's own format, with no pickle."""
 
+import hashlib
 import dataclasses
 import io
 import json
@@ -47,9 +48,20 @@ def _is_model(path: Path) -> bool:
         return path.suffix == ".curvesift"
 
 
+def digest(root: object) -> str:
+    """A short hash of all that `save` would write."""
+    return hashlib.sha256(b"".join(_members(root, "").values())).hexdigest()[:12]
+
+
 def save(root: object, path: str | os.PathLike[str]) -> None:
     """Write a tree of dataclasses. The same model always gives the same bytes."""
     check_replaceable(path)
+    with atomic_path(path) as temporary, zipfile.ZipFile(temporary, "w") as archive:
+        for name, content in _members(root, f"curvesift {__version__}").items():
+            archive.writestr(zipfile.ZipInfo(name), content, zipfile.ZIP_DEFLATED)
+
+
+def _members(root: object, writer: str) -> dict[str, bytes]:
     members: dict[str, bytes] = {}
 
     def encoded(value: Any, name: str) -> Any:
@@ -78,13 +90,10 @@ def save(root: object, path: str | os.PathLike[str]) -> None:
 
     manifest = {
         "format": FORMAT_VERSION,
-        "written_by": f"curvesift {__version__}",
+        "written_by": writer,
         "model": encoded(root, "model"),
     }
-    members[_MANIFEST] = json.dumps(manifest, indent=1).encode()
-    with atomic_path(path) as temporary, zipfile.ZipFile(temporary, "w") as archive:
-        for name, content in members.items():
-            archive.writestr(zipfile.ZipInfo(name), content, zipfile.ZIP_DEFLATED)
+    return members | {_MANIFEST: json.dumps(manifest, indent=1).encode()}
 
 
 def load(root: type[Root], path: str | os.PathLike[str], parts: Sequence[type | None]) -> Root:

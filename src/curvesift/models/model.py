@@ -1,5 +1,11 @@
 """The trained model: its features, its classifier and where it came from."""
 
+from dataclasses import replace
+from typing import Self
+from curvesift.features.base import FeatureSettings
+from curvesift.features.extract import feature_set
+from curvesift.models.inputs import Source
+from curvesift.models.likelihoods import Likelihoods
 import os
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -49,6 +55,10 @@ class Model(Displayed):
     last_is_unknown
         Whether the classifier's last class is of things that are none of the others. It is not reported:
         its probability is spread evenly, and where it leads the object is unfamiliar.
+    likelihoods
+        What `curvesift.select` makes of the probabilities. Without it, they are taken at their word.
+    name
+        That of a built-in model.
     """
 
     inputs: Inputs
@@ -64,6 +74,8 @@ class Model(Displayed):
     uncertain_below: float = 0.0
     period_rules: PeriodRules | None = None
     last_is_unknown: bool = False
+    likelihoods: Likelihoods | None = None
+    name: str = ""
 
     @property
     def kind(self) -> str:
@@ -76,13 +88,15 @@ class Model(Displayed):
     def __repr__(self) -> str:
         return f"<Model: {self.kind}, {self.inputs.summary} features, classes {', '.join(self.classes)}>"
 
-    def classify(self, source: Readable) -> pl.DataFrame:
+    def classify(self, source: Readable, *, min_period: float | None = None, max_period: float | None = None) -> pl.DataFrame:
         """Give every object a class, or the reason why it has none.
 
         Parameters
         ----------
         source
             `LightCurves`, a table of the model's features, or anything that `curvesift.read` takes.
+        min_period, max_period
+            The range of the period search, in days, in place of the model's own.
 
         Returns
         -------
@@ -92,7 +106,34 @@ class Model(Displayed):
             For light curves, the catalogue's columns follow: `points`, `ra`, `dec`, and what was measured.
         """
         source = read_input(source)
-        return self.predictions(ids_of(source), self.inputs.measure(source))
+        if isinstance(source, pl.DataFrame) and (min_period or max_period):
+            raise InputError("the input is already a table of features: leave out the period range")
+        return self.searching(min_period, max_period).answer(source).table(ids_of(source))
+
+    def searching(self, min_period: float | None, max_period: float | None) -> Self:
+        """The same model with another range of periods. None keeps that end."""
+        if min_period is None and max_period is None:
+            return self
+        if self.inputs.feature_set is None:
+            raise InputError("the model was trained on a table of features, and searches for no period")
+        own = self.inputs.settings
+        shortest, longest = (old if new is None else new for old, new in ((own.min_period, min_period), (own.max_period, max_period)))
+        feature_set(self.inputs.feature_set).check(settings := FeatureSettings(shortest, longest, own.use))
+        return replace(self, inputs=replace(self.inputs, settings=settings))
+
+    @property
+    def class_likelihoods(self) -> Likelihoods:
+        sizes = [self.class_sizes[name] if self.prior == "training" else 1 for name in self.classes]
+        return self.likelihoods or Likelihoods.of_prior(np.array(sizes) / sum(sizes))
+
+    @property
+    def identity(self) -> str:
+        """What tells this model from any other, as a catalogue records it."""
+        features = f"{self.inputs.summary} features of revision {self.inputs.revision}"
+        return f"{self.name or 'own'} {file.digest(self)}: {self.kind} on {features}"
+
+    def answer(self, source: Source) -> Answers:
+        return self.answers(self.inputs.measure(source))
 
     def predictions(self, ids: pl.Series, measured: FeatureMatrix) -> pl.DataFrame:
         """The table of `classify`, for objects that are already measured."""
@@ -145,3 +186,7 @@ def load(path: str | os.PathLike[str]) -> Model:
     if not isinstance(path, str | os.PathLike):
         raise InputError(f"a {type(path).__name__} is no model: give one from curvesift.train, or its file")
     return file.load(Model, model_path(path), [kind.saved_as for kind in KINDS.values()])
+
+
+def as_model(model: Model | str | os.PathLike[str]) -> Model:
+    return model if isinstance(model, Model) else load(model)

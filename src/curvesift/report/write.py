@@ -1,5 +1,6 @@
 """Writing a result's page, with its figures as PDF and their numbers as CSV."""
 
+from curvesift.analysis.training.score import Scoring
 import gc
 import os
 from collections.abc import Callable, Iterator
@@ -29,6 +30,7 @@ Result = Exploration | Evaluation | Study | ObjectExplanation | Highlights
 _PAGES: dict[type, tuple[str, Callable[[Any], Page]]] = {
     Exploration: ("explore", explore_page),
     Evaluation: ("evaluate", evaluate_page),
+    Scoring: ("score", evaluate_page),
     Study: ("study", study_page),
     ObjectExplanation: ("explain", explain_page),
     Highlights: ("classify", classify_page),
@@ -42,7 +44,7 @@ def write_report(result: Result, path: str | os.PathLike[str]) -> Path:
     Parameters
     ----------
     result
-        What `explore`, `evaluate`, `study` or `explain` returned, or the `Highlights` of a classification.
+        What `explore`, `evaluate`, `score`, `study` or `explain` returned, or the `Highlights` of a classification.
     path
         An `.html` file, or a folder for a page named after the command. An explanation can also be
         one picture: `.png`, `.pdf` or `.svg`.

@@ -20,7 +20,7 @@ from curvesift.io.options import Readable
 from curvesift.io.read import read_input
 from curvesift.models.inputs import ids_of, rows_of
 from curvesift.models.kinds.table import KINDS
-from curvesift.models.model import Model, load
+from curvesift.models.model import Model, as_model
 
 if TYPE_CHECKING:
     from curvesift.analysis.inspection.single_object import ObjectFits
@@ -207,7 +207,7 @@ def explain(
     object_id
         As text or as a number. It can be left out if there is only one object.
     """
-    model = model if isinstance(model, Model) else load(model)
+    model = as_model(model)
     source = read_input(source)
     ids = ids_of(source)
     if object_id is None and len(ids) != 1:

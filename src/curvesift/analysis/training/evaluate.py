@@ -1,5 +1,6 @@
 """Cross-validation: every object is scored by a classifier that never saw it."""
 
+from typing import ClassVar
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
@@ -44,7 +45,8 @@ class CrossValidation:
 
     def spread(self, score: str) -> float:
         """The standard deviation of one of the summary's scores between folds."""
-        return float(np.std([fold.summary()[score] for fold in self.fold_scores], ddof=1))
+        values = [fold.summary()[score] for fold in self.fold_scores]
+        return float(np.std(values, ddof=1)) if len(values) > 1 else np.nan
 
 
 @dataclass(frozen=True, repr=False)
@@ -55,6 +57,7 @@ class Evaluation(Displayed):
     options: FitOptions
     results: Mapping[str, CrossValidation]
     chosen: str | None = None
+    is_cross_validation: ClassVar[bool] = True
 
     @property
     def classes(self) -> tuple[str, ...]:
@@ -72,7 +75,7 @@ class Evaluation(Displayed):
 
     def __repr__(self) -> str:
         scores = ", ".join(f"{kind} {summary['macro_f1']:.3f}" for kind, summary in self.summary().items())
-        return f"<Evaluation: {len(self.data.ids):,} objects, macro-F1 {scores}>"
+        return f"<{type(self).__name__}: {len(self.data.ids):,} objects, macro-F1 {scores}>"
 
 
 def evaluate(
@@ -119,8 +122,7 @@ def _fitted_kinds(kinds: Sequence[str]) -> list[str]:
 
 def compare(data: Dataset, kinds: Sequence[str], options: FitOptions) -> Evaluation:
     """Cross-validate each kind, and for `auto` both of its candidates."""
-    if unknown := sorted(set(options.class_weights) - set(data.examples.classes)):
-        raise InputError(f"no labelled object has the class {unknown[0]!r}: check {option('class_weight')}")
+    options.check_classes(data.examples.classes)
     results = {kind: cross_validate(data, kind, options) for kind in _fitted_kinds(kinds)}
     return Evaluation(data, options, results, _choose(results) if "auto" in kinds else None)
 

@@ -1,5 +1,7 @@
 """Training a model on labelled objects."""
 
+from dataclasses import replace
+from curvesift.models.likelihoods import Likelihoods
 from collections.abc import Mapping, Sequence
 
 import numpy as np
@@ -81,7 +83,12 @@ def train(
 def final_model(evaluation: Evaluation) -> Model:
     """Fit the evaluation's chosen kind, or its only one, to all its objects."""
     kind = evaluation.chosen or next(iter(evaluation.results))
-    return fitted_model(evaluation.data, kind, evaluation.options, evaluation.summary()[kind])
+    model = fitted_model(evaluation.data, kind, evaluation.options, evaluation.summary()[kind])
+    if model.classes != evaluation.classes:
+        return model
+    codes, options = evaluation.data.examples.codes, evaluation.options
+    shares = options.weights_of(model.classes) * (np.bincount(codes) if options.prior == "training" else 1)
+    return replace(model, likelihoods=Likelihoods.fit(evaluation.results[kind].probabilities, codes, shares / shares.sum()))
 
 
 def fitted_model(data: Dataset, kind: str, options: FitOptions, scores: Mapping[str, float]) -> Model:

@@ -124,7 +124,7 @@ class DistanceMetricClassifier(DistanceClassifier):
         return self
 
     def predict(self, X: ArrayLike, metric: Metric | None = None) -> np.ndarray:
-        """The nearest class of each row, or None. `metric` replaces the estimator's for this call."""
+        """The nearest class of each row. `metric` replaces the estimator's for this call."""
         return self._labels(self._model(metric).nearest(self._rows(X)))
 
     def distances(self, X: ArrayLike, metric: Metric | None = None) -> np.ndarray:
@@ -133,7 +133,7 @@ class DistanceMetricClassifier(DistanceClassifier):
 
     def predict_proba(self, X: ArrayLike, metric: Metric | None = None) -> np.ndarray:
         """Probabilities of shape (rows, classes), calibrated on held-out training rows if there were any."""
-        return self._calibrated_model(metric).probabilities(self._rows(X))
+        return self._filled(self._calibrated_model(metric).probabilities(self._rows(X)))
 
     @property
     def fitted_(self) -> CentroidModel:

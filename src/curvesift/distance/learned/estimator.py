@@ -86,14 +86,13 @@ class LearnedDistanceClassifier(DistanceClassifier):
         return self
 
     def predict(self, X: ArrayLike) -> np.ndarray:
-        """The likeliest class of each row, or None."""
-        probabilities = self.predict_proba(X)
-        return self._labels(np.where(np.isnan(probabilities[:, 0]), NO_CLASS, probabilities.argmax(axis=1)))
+        """The likeliest class of each row."""
+        return self._labels(self.predict_proba(X).argmax(axis=1))
 
     def predict_proba(self, X: ArrayLike) -> np.ndarray:
         """Probabilities of shape (rows, classes), calibrated on held-out training rows."""
         rows = self._rows(X)
-        return self.fitted_.probabilities(rows)
+        return self._filled(self.fitted_.probabilities(rows))
 
     def distances(self, X: ArrayLike) -> np.ndarray:
         """The distance from each row to each class's nearest prototype, of shape (rows, classes)."""

@@ -1,5 +1,6 @@
 """What a kind of model must do. A new kind is one subclass, and an entry in `table.py`."""
 
+from curvesift.errors import option
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
@@ -31,6 +32,10 @@ class FitOptions:
         for name, weight in self.class_weights.items():
             if not 0 < weight < np.inf:
                 raise InputError(f"class {name} has the weight {weight}: give a positive number")
+
+    def check_classes(self, classes: Sequence[str]) -> None:
+        if unknown := sorted(set(self.class_weights) - set(classes)):
+            raise InputError(f"no labelled object has the class {unknown[0]!r}: check {option('class_weight')}")
 
     def weights_of(self, classes: Sequence[str]) -> np.ndarray:
         return np.array([self.class_weights.get(name, 1.0) for name in classes])

@@ -1,5 +1,8 @@
 """The page of `curvesift classify --report`."""
 
+from curvesift.report.blocks import dense_chart
+from curvesift.report.pages.gallery import gallery
+from curvesift._utils.text import count_of, spoken
 from collections.abc import Sequence
 
 import numpy as np
@@ -23,6 +26,8 @@ def classify_page(found: Highlights) -> Page:
             _histogram("confidence", confidence, found.confidence, "Probability of the class"),
             _histogram("anomaly", anomaly, found.anomaly, "Anomaly score"),
         ],
+        "Periods and positions": _diagrams(found.sample),
+        "Each class": _examples(found),
         "Most anomalous": _kept(found, found.anomalous, "anomalous", "The objects least like any class."),
         "Least certain": _kept(found, found.uncertain, "uncertain", "The objects of lowest probability."),
     }
@@ -41,6 +46,25 @@ def class_counts(found: Highlights) -> Chart:
 def _histogram(name: str, caption: str, counts: np.ndarray, label: str) -> Chart:
     counted = Histogram(EDGES, counts)
     return chart(name, caption, plots.histogram(counted, label, panel(2.0, 1.5)), counted.table())
+
+
+def _diagrams(sample: pl.DataFrame) -> list[Block]:
+    diagrams = {"period_amplitude": (plots.period_amplitude, "period", "amplitude"), "sky_map": (plots.sky_map, "ra", "dec")}
+    caption = "Objects with the status ok: up to some hundreds of each class, drawn at random."
+    return [
+        dense_chart(name, caption, draw(sample, panel(5.6, 3.0)), rows)
+        for name, (draw, *columns) in diagrams.items()
+        if len(rows := sample.select("object_id", "class", *columns).drop_nulls())
+    ]
+
+
+def _examples(found: Highlights) -> list[Block]:
+    views = {name: found.views(found.examples[name]) for name in found.classes_shown}
+    return [
+        gallery(f"examples_{at + 1}", f"The surest of the {count_of(found.classes[name], 'object')} of {spoken(name)}.", own, [name] * len(own))
+        for at, (name, own) in enumerate(views.items())
+        if own
+    ]
 
 
 def _kept(found: Highlights, kept: Sequence[Kept], name: str, caption: str) -> list[Block]:

@@ -1,5 +1,6 @@
 """The page of `curvesift evaluate -o`."""
 
+from curvesift.report.plots._axes import panels, shared_panels
 from collections.abc import Sequence
 
 import polars as pl
@@ -14,7 +15,7 @@ from curvesift.report.pages.shared import confusion_chart
 from curvesift.report.plots._axes import panel, rows_height, side_by_side
 from curvesift.report.plots.scores import SCORE_NAMES
 
-_FEATURES, _MISTAKES = 20, 20
+_FEATURES, _MISTAKES, _CLASS_PANELS = 20, 20, 24
 _CLASS_SCORES = ("precision", "recall", "f1")
 
 
@@ -23,15 +24,19 @@ def evaluate_page(evaluation: Evaluation) -> Page:
         "Models": [score_table(evaluation), _folds(evaluation)],
         "Confusion": [model_confusion(evaluation, kind) for kind in evaluation.results],
         "Classes": _classes(evaluation),
+        "Purity and completeness": [_thresholds(evaluation)],
+        "Number of points": _by_points(evaluation),
         "Calibration": [_calibration(evaluation)],
-        "Importance": [_importance(evaluation, kind) for kind in evaluation.results],
+        "Importance": [_importance(evaluation, kind) for kind in evaluation.results if evaluation.is_cross_validation],
         "Confident mistakes": _mistakes(evaluation),
     }
-    return Page("Cross-validation", evaluation_facts(evaluation), sections)
+    return Page("Cross-validation" if evaluation.is_cross_validation else "Scores", evaluation_facts(evaluation), sections)
 
 
 def evaluation_facts(evaluation: Evaluation) -> dict[str, str]:
     inputs = evaluation.data.inputs
+    if not evaluation.is_cross_validation:
+        return {"Objects": f"{len(evaluation.data.ids):,}", "Model": evaluation.leader, "Prior": evaluation.options.prior}
     return {
         "Objects": f"{len(evaluation.data.ids):,}",
         "Classes": str(len(evaluation.classes)),
@@ -51,13 +56,15 @@ def score_table(evaluation: Evaluation) -> TableBlock:
             | scores
         )
     caption = "Every object is scored by a model that never saw it. The spread is between folds."
+    if not evaluation.is_cross_validation:
+        caption = "The folds here, and the spread, are fifths of the objects."
     return TableBlock("scores", caption, pl.DataFrame(rows))
 
 
 def model_confusion(evaluation: Evaluation, kind: str) -> Chart:
     scores = evaluation.results[kind].scores
     title = f"{kind}: macro-F1 {scores.summary()['macro_f1']:.3f}"
-    caption = f"Out-of-fold answers of the {kind} model: the share of each true class, and the count."
+    caption = f"Answers of the {kind} model: the share of each true class, and the count."
     return confusion_chart(f"confusion_{kind}", caption, title, scores.confusion, evaluation.classes)
 
 
@@ -83,6 +90,25 @@ def _classes(evaluation: Evaluation) -> list[Block]:
         chart("class_scores", caption, axes[0], table),
         TableBlock("class_scores", "The same, as numbers.", table),
     ]
+
+
+def _thresholds(evaluation: Evaluation) -> Chart:
+    table = diagnostics.thresholds(evaluation, evaluation.leader)
+    parts = table.partition_by("class", maintain_order=True)[:_CLASS_PANELS]
+    axes = shared_panels(len(parts), 1.4, 1.0, 6)
+    for part, ax in zip(parts, axes, strict=True):
+        plots.purity_and_completeness(part, ax, legend=ax is axes[0])
+    caption = f"What a cut on the {evaluation.leader} model's probability gives, in this mix of classes."
+    return chart("thresholds", caption, axes[0], table)
+
+
+def _by_points(evaluation: Evaluation) -> list[Block]:
+    if (table := diagnostics.scores_by_points(evaluation)).is_empty():
+        return []
+    axes = panels(2, 2.6, 1.7)
+    for score, ax in zip(("macro_f1", "accuracy"), axes, strict=True):
+        plots.scores_by_points(table, score, ax)
+    return [chart("scores_by_points", "The scores of objects with few points, and with many.", axes[0], table)]
 
 
 def _calibration(evaluation: Evaluation) -> Chart:

@@ -6,7 +6,7 @@ They follow your own matplotlib settings. `matplotlib.style.context(STYLE)` give
 from curvesift.report.plots.curves import fitted_curve, folded_curve, light_curve, periodogram
 from curvesift.report.plots.general import bars, class_boxes, correlations, histogram, importance
 from curvesift.report.plots.reasons import evidence, feature_ranges, probabilities
-from curvesift.report.plots.scores import calibration, class_scores, confusion_matrix, fold_scores
+from curvesift.report.plots.scores import calibration, class_scores, confusion_matrix, fold_scores, purity_and_completeness, scores_by_points
 from curvesift.report.plots.study import (
     class_key,
     class_tree,
@@ -21,7 +21,7 @@ from curvesift.report.plots.study import (
     selection_curve,
 )
 from curvesift.report.plots.style import STYLE
-from curvesift.report.plots.survey import band_counts, brightness_ecdf
+from curvesift.report.plots.survey import band_counts, brightness_ecdf, period_amplitude, sky_map
 
 __all__ = [
     "STYLE",
@@ -50,8 +50,12 @@ __all__ = [
     "metric_contours",
     "metric_scores",
     "pair_distances",
+    "period_amplitude",
     "periodogram",
     "probabilities",
+    "purity_and_completeness",
     "robustness_map",
+    "scores_by_points",
     "selection_curve",
+    "sky_map",
 ]

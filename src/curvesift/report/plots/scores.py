@@ -1,5 +1,6 @@
 """Figures of how well classifiers do."""
 
+from curvesift.report.plots._axes import literal, plain_log_ticks
 from collections.abc import Sequence
 
 import numpy as np
@@ -107,6 +108,33 @@ def calibration(table: pl.DataFrame, ax: Axes | None = None) -> Axes:
         lines += ax.plot(x, y, color=colour, marker=marker)
     ax.set(xlabel="Probability of the predicted class", ylabel="Share that were right")
     ax.set(xlim=(0, 1.02), ylim=(-0.02, 1.02))
+    legend_above(ax, lines, [part["model"][0] for part in parts], columns=4)
+    return ax
+
+
+def purity_and_completeness(table: pl.DataFrame, ax: Axes | None = None, *, legend: bool = True) -> Axes:
+    """One class's rows of `diagnostics.thresholds`."""
+    ax = axes_or_new(ax, 3.5, 2.5)
+    looks = {"purity": (series_style(0)[0], "-"), "completeness": (series_style(1)[0], "--")}
+    lines = [ax.plot(table["threshold"], table[name], color=colour, ls=dash)[0] for name, (colour, dash) in looks.items()]
+    ax.set(xlabel="Least probability", ylabel="Share", xlim=(0, 1), ylim=(-0.03, 1.03), xticks=(0.2, 0.5, 0.8))
+    ax.set_title(literal(table["class"][0], 20))
+    if legend:
+        ax.legend(lines, list(looks), loc="lower left")
+    return ax
+
+
+def scores_by_points(table: pl.DataFrame, score: str, ax: Axes | None = None) -> Axes:
+    """One score of `diagnostics.scores_by_points`. Each bar spans its objects' numbers of points."""
+    ax = axes_or_new(ax, 3.5, 2.5)
+    lines, parts = [], table.partition_by("model", maintain_order=True)
+    for index, part in enumerate(parts):
+        colour, marker = series_style(index)
+        fewest, most, y = part.select(pl.col("fewest", "most").clip(1), score).to_numpy().T
+        ax.plot(*segments(fewest, y, most, y), color=colour, linewidth=0.6)
+        lines += ax.plot(np.sqrt(fewest * most), y, color=colour, marker=marker)
+    ax.set(xscale="log", xlabel="Points", ylabel=SCORE_NAMES[score])
+    plain_log_ticks(ax.xaxis)
     legend_above(ax, lines, [part["model"][0] for part in parts], columns=4)
     return ax
 

@@ -1,5 +1,7 @@
 """Figures of a whole survey."""
 
+from curvesift.report.plots._axes import literal
+from curvesift.report.plots.style import series_style
 import numpy as np
 import polars as pl
 from matplotlib.axes import Axes
@@ -10,6 +12,8 @@ from curvesift.report.plots._axes import axes_or_new, legend_above, plain_log_ti
 from curvesift.report.plots.curves import brightness_label
 from curvesift.report.plots.general import bars, spans_decades
 from curvesift.report.plots.style import band_styles
+
+_MOST_CLASSES = 45
 
 
 def band_counts(table: pl.DataFrame, ax: Axes | None = None) -> Axes:
@@ -44,6 +48,38 @@ def brightness_ecdf(table: pl.DataFrame, curves: LightCurves, ax: Axes | None = 
     )
     legend_above(ax, list(lines.values()), list(lines))
     return ax
+
+
+def period_amplitude(table: pl.DataFrame, ax: Axes | None = None) -> Axes:
+    """The `amplitude` against the `period` of a table that `classify` wrote, by `class`."""
+    ax = axes_or_new(ax, 6, 3.5)
+    _by_class(ax, table, "period", "amplitude")
+    ax.set(xscale="log", yscale="log", xlabel="Period (days)", ylabel="Amplitude, peak to peak (mag)")
+    plain_log_ticks(ax.xaxis)
+    plain_log_ticks(ax.yaxis)
+    return ax
+
+
+def sky_map(table: pl.DataFrame, ax: Axes | None = None) -> Axes:
+    """The `ra` and `dec` of a table that `classify` wrote, by `class`. East is to the left."""
+    ax, ra = axes_or_new(ax, 6, 3.5), pl.col("ra") % 360
+    # A field that straddles right ascension 0 is kept in one piece.
+    spans = table.select(own=ra.max() - ra.min(), turned=((ra + 180) % 360).max() - ((ra + 180) % 360).min()).row(0)
+    _by_class(ax, table.with_columns(ra=(ra + 180) % 360 - 180 if (spans[1] or 0) + 30 < (spans[0] or 0) else ra), "ra", "dec")
+    ax.invert_xaxis()
+    ax.xaxis.set_major_formatter(FuncFormatter(lambda degrees, _: f"{degrees % 360:g}"))
+    ax.set(xlabel="Right ascension (degrees)", ylabel="Declination (degrees)")
+    return ax
+
+
+def _by_class(ax: Axes, table: pl.DataFrame, x: str, y: str) -> None:
+    """A class has the same mark in every figure of one table."""
+    marks, size = {}, float(np.clip(60 / np.sqrt(len(table) + 1), 1.5, 4))
+    for index, name in enumerate(table["class"].drop_nulls().unique().sort()[:_MOST_CLASSES]):
+        if len(own := table.filter(pl.col("class") == name).drop_nulls([x, y])):
+            colour, marker = series_style(index)
+            (marks[literal(name)],) = ax.plot(own[x], own[y], marker, color=colour, ms=size, mew=0, alpha=0.75)
+    ax.legend(marks.values(), marks, loc="upper left", bbox_to_anchor=(1, 1), ncols=1 + len(marks) // 16, markerscale=5 / size)
 
 
 def _short(power: float, _: int) -> str:
