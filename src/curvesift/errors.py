@@ -13,6 +13,7 @@ _KEYWORDS = {
     "label_column": "read_labels(column=)",
     "difference": "difference=True",
     "total": "difference=False",
+    "no_level": "level=False",
     "tune": "tune=True",
     "kaggle": "kaggle=True",
 }

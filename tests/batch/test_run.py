@@ -9,7 +9,7 @@ import curvesift as cs
 from curvesift.batch import jobs
 from curvesift.batch.run import run
 from curvesift.batch.store import Store
-from curvesift.batch.warnings import summed
+from curvesift.batch.warnings import log_summed
 
 SMALL = ("--memory", "8MB")
 
@@ -254,11 +254,8 @@ def test_other_files_are_never_replaced(survey, command, tmp_path):
     assert list(tmp_path.iterdir()) == [foreign]
 
 
-def test_warnings_of_many_chunks_are_added_up():
-    said = [
-        "Left out 999 points.",
-        "No wavelength for 2 bands.",
-        "Left out 2 points.",
-        "No wavelength for 2 bands.",
-    ]
-    assert summed(said) == ["Left out 1,001 points.", "No wavelength for 2 bands."]
+def test_warnings_of_many_chunks_are_added_up(caplog):
+    log_summed(
+        [("Left out ", 999, "point", "."), ("No band.", 0, "", ""), ("Left out ", 2, "point", ".")] * 2
+    )
+    assert caplog.messages == ["Left out 2,002 points.", "No band."]

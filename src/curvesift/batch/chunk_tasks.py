@@ -70,7 +70,8 @@ class Chunks:
             name: curves.metadata.get(name, absent).cast(common_type(kind)).alias(name)
             for name, kind in kinds.items()
         }
-        return replace(curves, metadata=metadata), unmatched
+        found = {name: values for name, values in curves.metadata.items() if name not in metadata}
+        return replace(curves, metadata=metadata | found), unmatched
 
 
 def do_chunk(shared: tuple[Job, Store, Chunks], number: int) -> dict[str, Any]:

@@ -28,6 +28,8 @@ class Job:
 
     description: ClassVar[str]
     takes_tables: ClassVar[bool] = False
+    # Whether the columns that were not used are named.
+    whole_account: ClassVar[bool] = False
     report: bool = False
 
     def settled(self, example: LightCurves) -> Self:
@@ -58,6 +60,7 @@ class Job:
 @dataclass(frozen=True)
 class Convert(Job):
     description = "Converting"
+    whole_account = True
 
     def wrote(self, raw: RawTable) -> bool:
         return is_converted(raw.table.column_names)

@@ -20,7 +20,7 @@ from curvesift.batch.jobs import Job
 from curvesift.batch.warnings import log_summed, withheld
 from curvesift.curves import LightCurves
 from curvesift.errors import InputError, option
-from curvesift.io.files.paths import File, absolute, check_apart, files_at, files_of, is_url
+from curvesift.io.files.paths import File, absolute, check_apart, files_at, files_of, is_url, namesakes
 from curvesift.io.options import PathLike, ReadOptions, read_options
 from curvesift.io.read import read_files
 from curvesift.io.sources import ReadFailures, first_rows
@@ -55,6 +55,7 @@ def run(
     bands: BandChoices | None = None,
     zero_point: float | None = None,
     difference: bool | None = None,
+    level: bool = True,
     memory: str = DEFAULT_MEMORY,
     scheduler: "str | Client | None" = None,
 ) -> Outcome | None:
@@ -67,7 +68,7 @@ def run(
     ----------
     job
         `Classify(model)`, `Features(name)`, `Periods()` or `Convert()`, from `curvesift.batch.jobs`.
-    source, metadata, columns, bands, zero_point, difference
+    source, metadata, columns, bands, zero_point, difference, level
         As in `curvesift.read`, but only files, folders, globs and URLs.
     output
         A table, or a folder ending in "/". Without one, the outcome holds the table.
@@ -83,7 +84,9 @@ def run(
     """
     inputs = [source] if isinstance(source, str | os.PathLike) else source
     output, metadata = (None if path is None else os.fspath(path) for path in (output, metadata))
-    choices = read_options(columns, bands, zero_point, difference)
+    choices = replace(
+        read_options(columns, bands, zero_point, difference, level), whole_account=job.whole_account
+    )
     budget, failures = Budget.of(memory), ReadFailures()
     to_folder = output is not None and is_folder(output)
     files = _apart_from(files_of(inputs), output, job)
@@ -105,6 +108,7 @@ def run(
     from curvesift.batch.stages import stream
 
     files, beside = ([replace(file, path=absolute(file.path)) for file in some] for some in (files, beside))
+    choices = replace(choices, namesakes=namesakes(file.path for file in files))
     place = Output(output, _key(job, files, beside, choices, budget))
     if place.is_finished() and not job.report:
         place.discard()

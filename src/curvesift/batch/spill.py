@@ -22,10 +22,10 @@ from curvesift.io.columns.types import encoded, stacked
 from curvesift.io.options import ReadOptions
 from curvesift.io.sources import ReadFailures, observations_in, raw_tables
 from curvesift.io.surveys.metadata import metadata_of
-from curvesift.io.surveys.observations import Meaning, Observations
+from curvesift.io.surveys.observations import Account, Meaning, Observations
 
 # The prefix keeps these apart from any metadata column.
-_ARRAYS = {name: f"_{name}" for name in ("band", "time", "value", "error", "reason", "detected")}
+_ARRAYS = {name: f"_{name}" for name in ("band", "time", "value", "error", "reason", "detected", "segment")}
 
 
 class Spill(TypedDict):
@@ -54,6 +54,7 @@ class Intake:
 def summary_of(spill: Spill) -> FileSummary:
     fields = dict(spill["summary"])
     fields.update(meaning=Meaning(**fields["meaning"]), bands=tuple(map(tuple, fields["bands"])))
+    fields.update(account=Account(*fields["account"]))
     return FileSummary(**fields)
 
 

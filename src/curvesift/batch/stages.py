@@ -16,7 +16,7 @@ from curvesift.batch.jobs import Job
 from curvesift.batch.output import Output
 from curvesift.batch.spill import Intake, spilled, spilled_metadata, summary_of, tables_of, under_final_ids
 from curvesift.batch.warnings import log_summed
-from curvesift.io.assemble.schema import log_dropped
+from curvesift.io.assemble.schema import check_parts_agree, log_dropped
 from curvesift.io.files.paths import File
 from curvesift.io.read import agreed_schema, nothing_read
 from curvesift.io.sources import ReadFailures, first_rows, holds_photometry
@@ -54,7 +54,8 @@ def _curves(
 ) -> tuple[list[dict[str, Any]], Chunks]:
     spills = spilled(runner, intake, failures)
     summaries = [summary_of(spill) for spill in spills]
-    schema = agreed_schema(summaries, failures)
+    check_parts_agree(summaries)
+    schema = agreed_schema(summaries, failures, intake.choices)
     intake = replace(intake, integer_ids=schema.integer_ids)
     spills = under_final_ids(runner, intake, spills)
     source = metadata[0].path if metadata else None

@@ -59,6 +59,8 @@ class Reading:
         The magnitude of a flux of 1, where the file does not say.
     difference
         Whether a reference image was subtracted. The default goes by the survey, or else by the values.
+    level
+        Bring sectors and instruments to one level, and remove a difference flux's baseline.
     """
 
     metadata: str | None = None
@@ -66,6 +68,7 @@ class Reading:
     band: Repeated = ()
     zero_point: float | None = None
     difference: Annotated[bool | None, Parameter(negative="--total", negative_none=())] = None
+    level: Annotated[bool, Parameter(negative="--no-level")] = True
 
     def keywords(self) -> dict[str, Any]:
         """As `curvesift.read` takes them."""
@@ -75,6 +78,7 @@ class Reading:
             "bands": pairs(self.band, "--band", "R=r or X=6200"),
             "zero_point": self.zero_point,
             "difference": self.difference,
+            "level": self.level,
         }
 
 

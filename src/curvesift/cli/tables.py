@@ -26,7 +26,7 @@ def convert(
 
     if outcome := _run(Convert(), inputs, output, reading, scaling):
         log.info(
-            f"Wrote {count_of(outcome.rows, 'point')} of {count_of(outcome.objects, 'object')} to {output}."
+            f"Wrote {count_of(outcome.rows, 'row')} of {count_of(outcome.objects, 'object')} to {output}."
         )
     return _status(outcome)
 

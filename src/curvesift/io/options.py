@@ -23,7 +23,7 @@ class Frame(Protocol):
 
 PathLike = str | os.PathLike[str]
 TableLike = PathLike | Frame | Mapping[str, object] | np.ndarray
-# A list is of tables, or of rows.
+# A list is of tables, of rows or of alerts.
 Readable = LightCurves | TableLike | Sequence[TableLike]
 
 
@@ -35,6 +35,10 @@ class ReadOptions:
     bands: BandChoices = field(default_factory=dict)
     zero_point: float | None = None
     difference: bool | None = None
+    level: bool = True
+    # These two come from the run, and not from the user: see `paths.namesakes`.
+    namesakes: Mapping[str, str] = field(default_factory=dict)
+    whole_account: bool = False
 
 
 def read_options(
@@ -42,7 +46,8 @@ def read_options(
     bands: BandChoices | None,
     zero_point: float | None,
     difference: bool | None,
+    level: bool = True,
 ) -> ReadOptions:
     if zero_point is not None and not (math.isfinite(zero_point) and abs(zero_point) < 100):
         raise InputError(f"{zero_point} is no zero point: give the magnitude of a flux of 1, such as 27.5")
-    return ReadOptions(checked_choices(columns), dict(bands or {}), zero_point, difference)
+    return ReadOptions(checked_choices(columns), dict(bands or {}), zero_point, difference, level)

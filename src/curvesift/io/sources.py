@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 
 from curvesift.errors import InputError
 from curvesift.io.columns.names import KNOWN, ROLES, key
+from curvesift.io.columns.times import time_columns
 from curvesift.io.columns.types import encoded
 from curvesift.io.files.open import Opener, SmallText, parsed_together
 from curvesift.io.files.raw_table import (
@@ -53,9 +54,15 @@ def raw_tables(
     share: tuple[int, int] = (0, 1),
 ) -> Iterator[RawTable]:
     """The tables of the files, opened as they are needed; see `Opener`."""
-    for run in _runs(
-        _opened(paths, failures, Opener(most_bytes), share), min(most_bytes or _RUN_BYTES, _RUN_BYTES)
-    ):
+    opener = Opener(most_bytes)
+    for raw in _tables(_opened(paths, failures, opener, share), failures, most_bytes):
+        yield replace(raw, namesakes=opener.namesakes)
+
+
+def _tables(
+    opened: Iterable[RawTable | SmallText], failures: ReadFailures, most_bytes: int | None
+) -> Iterator[RawTable]:
+    for run in _runs(opened, min(most_bytes or _RUN_BYTES, _RUN_BYTES)):
         texts = [one for one in run if isinstance(one, SmallText)]
         if raws := [one for one in run if isinstance(one, RawTable)]:
             yield merged(raws)
@@ -119,6 +126,8 @@ def holds_photometry(raw: RawTable, choices: ReadOptions) -> bool:
     names = raw.table.column_names
     keys = set(map(key, names))
     has = {role for role, spellings in ROLES.items() if keys & set(spellings.split())} | set(choices.columns)
+    # Some names give the role only in part, as `mjd_mid` does.
+    has |= {"time"} if time_columns(names, "") else set()
     if any(field.type.num_fields for field in raw.table.schema) or format_of(names) is not PLAIN:
         return True
     # Earthquakes too have a time and a magnitude: but no band or error, and other columns beside them.

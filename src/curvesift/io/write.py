@@ -5,6 +5,7 @@ import os
 import re
 from collections.abc import Iterable
 from contextlib import ExitStack
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -13,10 +14,10 @@ import pyarrow as pa
 
 from curvesift._utils.logs import log
 from curvesift._utils.text import Counted
-from curvesift.curves import LightCurves
+from curvesift.curves import TIME_RESOLUTION, LightCurves
 from curvesift.errors import InputError
 from curvesift.io.columns.ids import gather
-from curvesift.io.columns.names import MEANING, ROLES
+from curvesift.io.columns.names import CONVERTED
 from curvesift.io.columns.types import NEEDS_APOSTROPHE
 from curvesift.io.files.atomic import atomic_path
 
@@ -86,25 +87,57 @@ def spreadsheet_safe(frame: pl.DataFrame) -> pl.DataFrame:
 
 
 def curves_table(curves: LightCurves) -> pl.DataFrame:
-    """The long table, with columns for what its numbers mean and for the metadata."""
-    frame, photometry, owners = curves.to_frame(), curves.photometry, curves.point_objects()
+    """The long table, with a row for each limit, and columns for what the numbers mean and for the metadata.
+
+    The columns of limits and of the times' resolution are there even if empty, so that all parts of a run
+    have the same ones.
+    """
+    photometry, kind = curves.photometry, "mag" if curves.photometry.kind == "magnitude" else "flux"
+    rows, depths = _with_limits_as_rows(curves)
+    frame, owners = rows.to_frame(), rows.point_objects()
     zero_point = pl.Series("zero_point", [photometry.zero_point], pl.Float64)
     constants = [
         *([zero_point] if photometry.kind == "flux" else []),
         pl.Series("difference", [photometry.difference]),
         pl.Series("time_frame", [photometry.time_frame], pl.String),
     ]
-    metadata = {name: values for name, values in curves.metadata.items() if name not in (*ROLES, *MEANING)}
-    if empty := int(np.count_nonzero(curves.sizes == 0)):
+    metadata = {n: v for n, v in curves.metadata.items() if n not in (*CONVERTED, TIME_RESOLUTION)}
+    metadata[TIME_RESOLUTION] = pl.Series(curves.metadata_values(TIME_RESOLUTION), nan_to_null=True)
+    if empty := int(np.count_nonzero(rows.sizes == 0)):
         log.warning(Counted("Left out ", empty, "object", " with no usable point, and so no row."))
     return pl.DataFrame(
         [
-            *frame,
-            pl.Series("wavelength", np.array(curves.wavelengths)[curves.point_bands()], nan_to_null=True),
+            *(
+                pl.Series(c.name, c.to_numpy(), nan_to_null=True) if c.name.startswith(kind) else c
+                for c in frame
+            ),
+            pl.Series(f"{kind}_limit", depths, nan_to_null=True),
+            pl.Series("wavelength", np.array(curves.wavelengths)[rows.point_bands()], nan_to_null=True),
             *(value.new_from_index(0, len(frame)) for value in constants),
             *(gather(values, owners).alias(name) for name, values in metadata.items()),
         ]
     )
+
+
+def _with_limits_as_rows(curves: LightCurves) -> tuple[LightCurves, np.ndarray]:
+    """The curves with a point of no brightness for each limit; and each point's limit, or NaN."""
+    no_limits = np.full(len(curves.time), np.nan)
+    if (limits := curves.limits) is None:
+        return curves, no_limits
+    runs = np.repeat(np.arange(curves.counts.size), curves.counts.ravel())
+    order, blank = (
+        np.lexsort([np.r_[curves.time, limits.time], np.r_[runs, limits.runs()]]),
+        limits.time * np.nan,
+    )
+    rows = replace(
+        curves,
+        offsets=curves.offsets + limits.offsets,
+        time=np.r_[curves.time, limits.time][order],
+        value=np.r_[curves.value, blank][order],
+        error=np.r_[curves.error, blank][order],
+        detected=None if curves.detected is None else np.r_[curves.detected, blank > 0][order],
+    )
+    return rows, np.r_[no_limits, limits.value][order]
 
 
 def write_curves(curves: LightCurves, path: str | os.PathLike[str]) -> None:

@@ -47,9 +47,8 @@ SERVED = {
 @pytest.mark.parametrize("name", SERVED)
 def test_a_served_file_reads_with_its_true_counts_and_survives_converting(data, name, tmp_path, assert_same):
     curves = cs.read(data / "formats" / name)
-    assert (len(curves), len(curves.time) + sum(curves.dropped.values()), " ".join(curves.bands)) == SERVED[
-        name
-    ]
+    rows = len(curves.time) + len(curves.limits or ()) + sum(curves.dropped.values())
+    assert (len(curves), rows, " ".join(curves.bands)) == SERVED[name]
     assert curves.time.min() > 48_000 and curves.time.max() < 62_000
     assert 8 < np.median(curves.as_magnitudes().value) < 22
     write_curves(curves, tmp_path / "curves.csv")
@@ -149,10 +148,11 @@ def test_an_alert_is_signed_difference_flux_whose_reference_can_be_added_back(sa
         "isdiffpos": "t",
         "magnr": 15.0,
         "distnr": 0.2,
+        "diffmaglim": 19.0,
     }
     earlier = [
         point | {"jd": 2457999.5, "isdiffpos": "f"},
-        dict.fromkeys(point) | {"jd": 2457998.5, "fid": 2},
+        dict.fromkeys(point) | {"jd": 2457998.5, "fid": 2, "diffmaglim": 20.0},
     ]
     alert = {"objectId": "ZTF18aaaaaaa", "candidate": point, "prv_candidates": earlier}
     kinds = {float: "double", int: "int", str: "string"}
@@ -170,11 +170,8 @@ def test_an_alert_is_signed_difference_flux_whose_reference_can_be_added_back(sa
     fastavro.writer(packed := io.BytesIO(), schema, [alert])
     for content in (packed.getvalue(), json.dumps(alert)):
         curves = cs.read(saved(content, "alert"))
-        assert (curves.ids[0], curves.photometry.difference, curves.dropped) == (
-            "ZTF18aaaaaaa",
-            True,
-            {"upper limit": 1},
-        )
+        assert (curves.ids[0], curves.photometry.difference, curves.dropped) == ("ZTF18aaaaaaa", True, {})
+        np.testing.assert_allclose(curves.limits.value, [1e3])
         np.testing.assert_allclose(curves.value, [-1e4, 1e4])
         np.testing.assert_allclose(curves.as_magnitudes().value, 15 - 2.5 * np.log10([0.9, 1.1]))
 

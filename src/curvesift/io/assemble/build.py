@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
 import numpy as np
 import polars as pl
@@ -10,13 +11,17 @@ from curvesift._utils.limits import MAX_POINTS_PER_OBJECT
 from curvesift._utils.logs import log
 from curvesift.curves import LightCurves
 from curvesift.errors import InputError, option
+from curvesift.io.assemble.baseline import without_baselines
+from curvesift.io.assemble.rounding import with_time_resolution
+from curvesift.io.assemble.scatter import with_estimated_errors
 from curvesift.io.assemble.schema import Schema
-from curvesift.io.assemble.sort import Rows, ordered
+from curvesift.io.assemble.segments import levelled
+from curvesift.io.assemble.sort import Rows, ordered, ordered_limits
 from curvesift.io.columns.ids import distinct, gather, match
 from curvesift.io.columns.times import to_heliocentric
 from curvesift.io.columns.types import stacked
 from curvesift.io.surveys.metadata import middle_values
-from curvesift.io.surveys.observations import Observations, counted
+from curvesift.io.surveys.observations import DropReason, Observations, counted
 from curvesift.photometry import Photometry, fluxes_at
 
 
@@ -29,7 +34,7 @@ def build(pieces: Sequence[Observations], schema: Schema) -> LightCurves:
     metadata = per_object(pieces, places, len(ids))
     parts = [_rows(piece, place, metadata, schema) for piece, place in zip(pieces, places, strict=True)]
     rows = Rows._make(None if column[0] is None else _joined(column) for column in zip(*parts, strict=True))
-    offsets, (time, value, error, *flags) = ordered(rows, len(ids), len(schema.bands))
+    offsets, (time, value, error, detected, segment) = ordered(rows, len(ids), len(schema.bands))
     curves = LightCurves(
         ids,
         tuple(name for name, _ in schema.bands),
@@ -38,13 +43,22 @@ def build(pieces: Sequence[Observations], schema: Schema) -> LightCurves:
         time,
         value,
         error,
-        flags[0] if flags else None,
+        detected,
         schema.photometry,
         metadata,
-        counted(rows.reason),
     )
     _check_sizes(curves, pieces[0].source)
-    return curves
+    limits = ordered_limits(rows, curves)
+    curves = replace(curves, limits=limits, dropped=counted(rows.reason), account=schema.account)
+    if segment is not None:
+        curves = levelled(curves, segment)
+    curves = with_estimated_errors(curves)
+    if schema.removes_baselines:
+        curves = without_baselines(curves)
+    repeated = (
+        rows.owner[rows.reason == DropReason.REPEATED] if "repeated" in curves.dropped else rows.owner[:0]
+    )
+    return with_time_resolution(curves, np.bincount(repeated, minlength=len(curves)))
 
 
 def _rows(piece: Observations, place: np.ndarray, metadata: Mapping[str, pl.Series], schema: Schema) -> Rows:
@@ -52,12 +66,14 @@ def _rows(piece: Observations, place: np.ndarray, metadata: Mapping[str, pl.Seri
     position = {name: at for at, (name, _) in enumerate(schema.bands)}
     band = np.array([position.get(name, 0) for name, _ in piece.bands], np.uint8)[piece.band]
     detected = np.zeros(len(band), bool) if piece.detected is None else piece.detected
+    segment = np.zeros(len(band), np.uint32) if piece.segment is None else piece.segment
     return Rows(
         place[piece.object],
         band,
         _times(piece, place, metadata, schema),
         *_brightness(piece, schema.photometry),
         detected if schema.has_detected else None,
+        segment if schema.has_segments else None,
         piece.reason.copy(),
     )
 

@@ -8,15 +8,19 @@ import numpy as np
 
 from curvesift._utils.limits import MAX_BANDS
 from curvesift._utils.logs import log
-from curvesift._utils.text import count_of
+from curvesift._utils.text import count_of, some_of
 from curvesift.bands import by_wavelength
 from curvesift.errors import InputError, option
+from curvesift.io.columns.names import NO_COLUMN
 from curvesift.io.columns.types import as_integers
-from curvesift.io.surveys.observations import DropReason, Meaning, Observations, counted
+from curvesift.io.surveys.observations import REASON_TEXT, Account, DropReason, Meaning, Observations, counted
 from curvesift.photometry import DEFAULT_ZERO_POINT, Photometry
 
 # A plain table with a larger share of negative fluxes is difference photometry.
 _MANY_NEGATIVE = 0.05
+# An input of at least so many rows is refused if most are lost for want of an error that is positive.
+_FEWEST_TO_JUDGE = 100
+_MOST_LAYOUTS_SAID = 8
 
 
 @dataclass(frozen=True)
@@ -28,30 +32,34 @@ class FileSummary:
     bands: tuple[tuple[str, float], ...]
     integer_ids: bool
     has_detected: bool
+    has_segments: bool
     kept: int
+    limits: int
     negative: int
     dropped: dict[str, int]
-    format: str
+    account: Account
     notes: tuple[str, ...]
 
     @classmethod
     def of(cls, points: Observations) -> Self:
         kept = points.reason == DropReason.KEPT
-        used = (
-            np.ones(len(points.bands))
-            if kept.all() and len(kept)
-            else np.bincount(points.band[kept], minlength=len(points.bands))
-        )
+        limits, used = 0, np.ones(len(points.bands), np.int64)
+        if not (kept.all() and len(kept)):
+            is_limit = points.reason == DropReason.UPPER_LIMIT
+            limits = int(np.count_nonzero(is_limit))
+            used = np.bincount(points.band[kept | is_limit], minlength=len(points.bands))
         return cls(
             points.source,
             points.meaning,
             tuple(band for band, is_used in zip(points.bands, used, strict=True) if is_used),
             as_integers(points.ids) is not None,
             points.detected is not None,
+            points.segment is not None,
             int(np.count_nonzero(kept)),
+            limits,
             int(np.count_nonzero(kept & (points.value < 0))) if points.meaning.is_flux else 0,
             counted(points.reason),
-            points.format,
+            points.account,
             points.notes,
         )
 
@@ -64,11 +72,14 @@ class Schema:
     bands: tuple[tuple[str, float], ...]
     integer_ids: bool
     has_detected: bool
+    has_segments: bool
+    removes_baselines: bool
+    account: tuple[str, ...]
 
 
 def common_schema(summaries: Sequence[FileSummary]) -> Schema:
     """The one meaning that all these points can be given, or an error if there is none."""
-    filled = [summary for summary in summaries if summary.kept] or summaries
+    filled = [summary for summary in summaries if summary.kept or summary.limits] or summaries
     bands = by_wavelength(dict(band for summary in filled for band in summary.bands).items())
     if len(bands) > MAX_BANDS:
         raise InputError(
@@ -85,17 +96,46 @@ def common_schema(summaries: Sequence[FileSummary]) -> Schema:
         )
     zero_point = DEFAULT_ZERO_POINT if len(zero_points) > 1 else next(iter(zero_points), None)
     frames = {summary.meaning.time_frame for summary in filled}
+    photometry = Photometry(
+        "flux" if fluxes else "magnitude",
+        zero_point,
+        _is_difference(filled),
+        frames.pop() if len(frames) == 1 else None if None in frames else "heliocentric",
+    )
     return Schema(
-        Photometry(
-            "flux" if fluxes else "magnitude",
-            zero_point,
-            _is_difference(filled),
-            frames.pop() if len(frames) == 1 else None if None in frames else "heliocentric",
-        ),
+        photometry,
         tuple(bands),
         all(summary.integer_ids for summary in summaries),
-        all(summary.has_detected for summary in filled),
+        all(summary.has_detected for summary in filled if summary.kept),
+        any(summary.has_segments for summary in filled),
+        bool(fluxes) and photometry.difference and all(summary.meaning.may_level for summary in filled),
+        _account(filled, photometry, whole=True),
     )
+
+
+def check_errors(summaries: Sequence[FileSummary]) -> None:
+    """Refuse an input that would lose most of its rows to their errors."""
+    lost = sum(summary.dropped.get(REASON_TEXT[DropReason.BAD_ERROR], 0) for summary in summaries)
+    if lost >= _FEWEST_TO_JUDGE and lost > sum(summary.kept for summary in summaries):
+        worst = max(summaries, key=lambda summary: summary.dropped.get(REASON_TEXT[DropReason.BAD_ERROR], 0))
+        role = "flux_err" if worst.meaning.is_flux else "mag_err"
+        raise InputError(
+            f"{worst.source}: most of its errors are zero or negative: name the right column with"
+            f" {option('column', **{role: 'NAME'})}, or estimate them with"
+            f" {option('column', **{role: NO_COLUMN})}"
+        )
+
+
+def check_parts_agree(summaries: Sequence[FileSummary]) -> None:
+    """Refuse a file that is read in parts, if what the parts hold would have them read in different ways."""
+    first: dict[str, FileSummary] = {}
+    for summary in (summary for summary in summaries if summary.kept):
+        one, other = first.setdefault(summary.source, summary).account.choices, summary.account.choices
+        for role in (role for role in one if one[role] != other[role]):
+            raise InputError(
+                f"{summary.source}: some of its rows would take the {role} from {one[role] or other[role]!r},"
+                f" and others not: choose with {option('column', **{role: 'NAME'})}"
+            )
 
 
 def _is_difference(summaries: Sequence[FileSummary]) -> bool:
@@ -110,10 +150,38 @@ def _is_difference(summaries: Sequence[FileSummary]) -> bool:
     return True in stated
 
 
-def log_summaries(summaries: Sequence[FileSummary], passed_over: Sequence[str]) -> None:
-    """Say which formats were recognised, and each doubt once."""
-    if formats := [name for name in dict.fromkeys(summary.format for summary in summaries) if name]:
-        log.info(f"Read as {'; '.join(formats)}.")
+def _account(summaries: Sequence[FileSummary], photometry: Photometry, whole: bool) -> tuple[str, ...]:
+    """A line for each layout; the `whole` one names the columns that were not used too."""
+    lines = []
+    for summary in summaries:
+        account, meaning = summary.account, summary.meaning
+        zero_point = "unknown" if meaning.zero_point is None else f"{meaning.zero_point:g}"
+        words = [
+            "difference" if photometry.difference else "relative" if account.scale == "relative" else "total",
+            f"flux, zero point {zero_point}" if meaning.is_flux else "magnitudes",
+            "(AB)" * (account.scale == "AB"),
+        ]
+        unused = f" Not used: {', '.join(account.unused)}." if whole and account.unused else ""
+        lines.append(f"Read as {account.format}: {' '.join(filter(None, words))}; {account.columns}.{unused}")
+    return tuple(dict.fromkeys(lines))
+
+
+def log_summaries(
+    summaries: Sequence[FileSummary], schema: Schema, passed_over: Sequence[str], whole: bool
+) -> None:
+    """Say how each layout was understood, and each doubt once."""
+    filled = [summary for summary in summaries if summary.kept or summary.limits]
+    lines = schema.account if whole else _account(filled, schema.photometry, whole=False)
+    for line in lines if whole else lines[:_MOST_LAYOUTS_SAID]:
+        log.info(line)
+    if not whole and len(lines) > _MOST_LAYOUTS_SAID:
+        log.info(f"And {count_of(len(lines) - _MOST_LAYOUTS_SAID, 'other layout')}, which convert lists.")
+    if weighty := list(dict.fromkeys(name for summary in filled for name in summary.account.weighty)):
+        source = next(summary.source for summary in filled if summary.account.weighty)
+        log.warning(
+            f"{source}: Not used, though it may matter: {some_of(weighty)}. Give"
+            f" {option('column', bad='NAME')} for one that marks bad rows; likewise limit, zero_point, time."
+        )
     for note, source in {note: o.source for o in reversed(summaries) for note in o.notes}.items():
         log.warning(f"{source}: {note}")
     if passed_over:

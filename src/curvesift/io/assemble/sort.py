@@ -1,12 +1,13 @@
 """Putting rows in order of object, band and time, without repeats and absurd times."""
 
 from itertools import pairwise
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from curvesift._utils.ragged import cuts_of, offsets_from, rows_of_runs
 from curvesift._utils.threads import parallel_map
+from curvesift.curves import LightCurves, UpperLimits
 from curvesift.io.surveys.observations import DropReason
 
 # Up to this many times, further than this many days from the object's others, are absurd.
@@ -25,11 +26,12 @@ class Rows(NamedTuple):
     value: np.ndarray
     error: np.ndarray
     detected: np.ndarray | None
+    segment: np.ndarray | None
     reason: np.ndarray
 
 
-def ordered(table: Rows, objects: int, bands: int) -> tuple[np.ndarray, list[np.ndarray]]:
-    """The offsets of each object's bands, and the kept rows' time, value, error and any detection flag.
+def ordered(table: Rows, objects: int, bands: int) -> tuple[np.ndarray, list[Any]]:
+    """The offsets of each object's bands, and the kept rows' time, value, error, detection flag and segment.
 
     Repeats and absurd times are marked in the table's `reason`.
     """
@@ -47,15 +49,35 @@ def ordered(table: Rows, objects: int, bands: int) -> tuple[np.ndarray, list[np.
         *parallel_map(some_objects, list(pairwise(cuts_of(edges, _ROWS_AT_ONCE)))), strict=True
     )
 
-    def gathered(column: np.ndarray) -> np.ndarray:
+    def gathered(column: np.ndarray | None) -> np.ndarray | None:
+        if column is None:
+            return None
         out, start = np.empty(sum(map(len, parts)), column.dtype), 0
         for rows in parts:
             column.take(rows, out=out[start : start + len(rows)], mode="clip")
             start += len(rows)
         return out
 
-    columns = [table.time, table.value, table.error, *([] if table.detected is None else [table.detected])]
+    columns = [table.time, table.value, table.error, table.detected, table.segment]
     return offsets_from(np.concatenate(counts)), list(parallel_map(gathered, columns))
+
+
+def ordered_limits(table: Rows, curves: LightCurves) -> UpperLimits | None:
+    """The rows that are limits. Of those at one time the deepest stays, and none beside a measurement."""
+    rows = np.flatnonzero(table.reason == DropReason.UPPER_LIMIT)
+    if not len(rows):
+        return None
+    owner, band, time, value = (column[rows] for column in table[:4])
+    # Complex numbers sort by their real part first, so one search finds both the curve and the time.
+    measured = np.repeat(np.arange(len(curves.offsets) - 1), curves.counts.ravel()) + 1j * curves.time
+    visits = owner * len(curves.bands) + band + 1j * time
+    seen = np.append(measured, np.nan)[np.searchsorted(measured, visits)] == visits
+    reason = np.where(seen, DropReason.REPEATED, DropReason.KEPT).astype(np.uint8)
+    shallowness = value if curves.photometry.kind == "flux" else -value
+    own = Rows(owner, band, time, value, shallowness, None, None, reason)
+    offsets, (time, value, *_) = ordered(own, len(curves), len(curves.bands))
+    table.reason[rows] = np.where(reason == DropReason.KEPT, DropReason.UPPER_LIMIT, reason)
+    return UpperLimits(offsets, time, value) or None
 
 
 def _kept_in_order(
@@ -107,7 +129,7 @@ def _repeated(table: Rows, rows: np.ndarray, curve: np.ndarray) -> np.ndarray:
     follows = np.r_[False, (np.diff(table.time[rows]) == 0) & (np.diff(curve) == 0)]
     tied = follows | np.r_[follows[1:], False]
     rows, follows = rows[tied], follows[tied]
-    last_resort = [] if table.detected is None else [~table.detected[rows]]
+    last_resort = [~column[rows] for column in (table.segment, table.detected) if column is not None]
     ranks = [*last_resort, table.value[rows], table.error[rows], np.cumsum(~follows)]
     return rows[np.lexsort(ranks)][follows]
 

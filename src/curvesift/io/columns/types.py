@@ -3,8 +3,9 @@
 Only Arrow and those polars calls that stay off its thread pool are used: the pool hangs after a fork.
 """
 
+import re
 from collections.abc import Mapping, Sequence
-from typing import Any, TypeAlias
+from typing import Any, TypeAlias, TypeVar
 
 import numpy as np
 import polars as pl
@@ -15,6 +16,7 @@ from curvesift.errors import InputError, option
 from curvesift.io.columns.names import key
 
 Column: TypeAlias = pa.ChunkedArray | pa.Array
+Values = TypeVar("Values", np.ndarray, pa.ChunkedArray)
 
 MISSING = frozenset(
     ["", "nan", "-nan", "na", "n/a", "#n/a", "<na>", "null", "none", "-", "--", "---", "–", "—", "?", "\\n"]
@@ -22,6 +24,8 @@ MISSING = frozenset(
 _NO_NUMBER = MISSING | {"untrusted", "masked", "indef", "missing", "unknown", "..."}
 _TRUE = frozenset(["1", "1.0", "true", "t", "yes", "y"])
 _FALSE = frozenset(["0", "0.0", "-1", "-1.0", "false", "f", "no", "n"])
+TRUTH_WORDS = _TRUE | _FALSE
+_SAMPLE_ROWS = 1000
 # A cell that starts so would be a formula or a comment; an apostrophe in front keeps it text.
 NEEDS_APOSTROPHE = r"'*[=+\-@#\t\r]"
 
@@ -30,6 +34,20 @@ def arrow_table(columns: Mapping[str, Any]) -> pa.Table:
     """A table of arrays, lists or series. Through polars, because Arrow's own way imports pandas."""
     arrays = [v if isinstance(v, Column) else pl.Series(v, strict=False).to_arrow() for v in columns.values()]
     return pa.Table.from_arrays(arrays, names=list(columns))
+
+
+def table_of_rows(rows: Sequence[Mapping[str, Any]]) -> pa.Table:
+    """A table of dicts, with nulls where one lacks a key."""
+    names = dict.fromkeys(name for keys in dict.fromkeys(map(tuple, rows)) for name in keys)
+    return arrow_table({name: [row.get(name) for row in rows] for name in names})
+
+
+def sample_of(values: Values) -> Values:
+    """Enough rows, evenly spread, to tell what a column holds."""
+    step = len(values) // _SAMPLE_ROWS
+    if step < 2 or isinstance(values, np.ndarray):
+        return values[:: max(step, 1)]
+    return pa.chunked_array([pl.Series(values).gather(np.arange(0, len(values), step)).to_arrow()])
 
 
 def plain_text(table: pa.Table) -> pa.Table:
@@ -53,6 +71,9 @@ def stacked(parts: Sequence[pl.Series]) -> pl.Series:
 
 
 def common_type(kinds: set[pl.DataType]) -> pl.DataType:
+    kinds = kinds - {pl.Null()} or kinds
+    if len(kinds) > 1 and all(kind.is_integer() for kind in kinds):
+        return pl.Int64()
     return next(iter(kinds)) if len(kinds) == 1 else pl.String() if pl.String in kinds else pl.Float64()
 
 
@@ -71,6 +92,16 @@ def is_text(kind: pa.DataType) -> bool:
     if pa.types.is_dictionary(kind):
         return kind.value_type in (pa.string(), pa.large_string())
     return kind in (pa.string(), pa.large_string(), pa.string_view())
+
+
+def is_list(kind: pa.DataType) -> bool:
+    return pa.types.is_list(kind) or pa.types.is_large_list(kind) or pa.types.is_fixed_size_list(kind)
+
+
+def matching(column: Column, pattern: str) -> np.ndarray:
+    """Which cells, as text, start with this pattern in any case. For columns of few different values."""
+    codes, names = encoded(column)
+    return np.array([bool(re.match(pattern, name or "", re.IGNORECASE)) for name in names], dtype=bool)[codes]
 
 
 def texts(column: Column) -> pl.Series:
@@ -100,11 +131,23 @@ def numbers(column: Column, name: str) -> np.ndarray:
     """As floats, with NaN where missing. Text that is no number is an error, not a guess."""
     values, strange = parsed_numbers(column)
     if strange is not None:
-        raise InputError(
-            f"column {name!r} holds {strange[:40]!r}, which is not a plain number:"
-            f" correct it, or name the right column with {option('column')}"
-        )
+        raise not_a_number(name, strange)
     return values
+
+
+def not_a_number(name: str, cell: str) -> InputError:
+    return InputError(
+        f"column {name!r} holds {cell[:40]!r}, which is not a plain number:"
+        f" correct it, or name the right column with {option('column')}"
+    )
+
+
+def strange_cells(column: Column, values: np.ndarray) -> np.ndarray:
+    """Of the `parsed_numbers`, those that stand for a cell that is no number and not missing either."""
+    rows, strange = np.flatnonzero(np.isnan(values)), np.zeros(len(values), dtype=bool)
+    cells = series(column).gather(rows).cast(pl.String)
+    strange[rows] = [(cell or "").strip().lower() not in _NO_NUMBER for cell in cells]
+    return strange
 
 
 def parsed_numbers(column: Column) -> tuple[np.ndarray, str | None]:

@@ -14,10 +14,16 @@ from astropy.time import Time
 
 from curvesift._utils.ragged import offsets_from, rows_of_runs
 from curvesift.errors import InputError
-from curvesift.io.columns.names import SNANA_HEADER, key
-from curvesift.io.columns.times import MJD_ORIGIN
+from curvesift.io.columns.names import ROLES, SNANA_HEADER, find, key
+from curvesift.io.columns.times import MJD_ORIGIN, counted_since
 from curvesift.io.columns.types import arrow_table, with_constants
+from curvesift.io.columns.units import days_per
 from curvesift.io.files.paths import read_bytes, snana_half
+
+# The keyword that holds the origin of a FITS file's times, and the Julian date of its zero.
+_TIME_ORIGINS = {"BJDREF": 0.0, "MJDREF": MJD_ORIGIN, "JDREF": 0.0}
+_CLOCKS = {"SOLARSYSTEM": "BJD", "BARYCENTER": "BJD", "HELIOCENTRIC": "HJD", "HELIOCENTER": "HJD"}
+_MISSIONS = {"TESS": "TESS", "KEPLER": "Kepler", "K2": "Kepler"}
 
 
 def from_astropy(table: Table) -> pa.Table:
@@ -31,7 +37,7 @@ def from_astropy(table: Table) -> pa.Table:
             )
         elif isinstance(column, np.ndarray):
             unit = str(getattr(column, "unit", None) or "")
-            columns[f"{name} ({unit})" if re.fullmatch(r"\w+", unit) else name] = _series(column)
+            columns[f"{name} ({unit})" if re.fullmatch(r"\w+|%", unit) else name] = _series(column)
     return arrow_table(columns)
 
 
@@ -70,21 +76,49 @@ def read_fits(data: bytes, path: str) -> pa.Table:
         return _snana(header, table, _other_half(path, "PHOT")[1])
     if "FLUXCAL" in table.colnames and "SNID" not in table.colnames and snana_half(path, "HEAD") != path:
         return _snana(*_other_half(path, "HEAD"), table)
+    mission = _MISSIONS.get(str(header.get("TELESCOP")).upper())
+
+    def stated(keywords: str) -> Any:
+        return next((header[word] for word in keywords.split() if header.get(word) not in (None, "")), None)
+
     constants = {
-        "object_id": header.get("TICID") or header.get("KEPLERID") or header.get("OBJECT"),
-        "ra": header.get("RA_OBJ"),
-        "dec": header.get("DEC_OBJ"),
-        "band": {"TESS": "TESS", "KEPLER": "Kepler"}.get(str(header.get("TELESCOP")).upper()),
+        "object_id": stated("TICID TIC_ID KEPLERID OBJECT"),
+        "ra": stated("RA_OBJ"),
+        "dec": stated("DEC_OBJ"),
+        "band": mission or (None if find(table.colnames, ROLES["band"]) else stated("FILTER")),
+        "sector": stated("SECTOR QUARTER CAMPAIGN") if mission else None,
+        # TGLC gives one error for the whole curve.
+        "aperture_flux_err": stated("APER_ERR") if "aperture_flux" in table.colnames else None,
     }
-    if "TIME" in table.colnames:
-        days = np.ma.filled(table["TIME"].astype(float), np.nan)
-        if "BJDREFI" in header:
-            table.remove_column("TIME")
-            table["BJD"] = np.asarray(days) + (header["BJDREFI"] + header.get("BJDREFF", 0) - MJD_ORIGIN)
-        elif origin := header.get("MJDREF") or header.get("MJDREFI", 0) + header.get("MJDREFF", 0):
-            seconds = str(table["TIME"].unit or header.get("TIMEUNIT", "s")) == "s"
-            table["TIME"] = np.asarray(days) / (86_400 if seconds else 1) + origin
+    if name := find(table.colnames, "time t"):
+        _settle_times(table, name, header)
     return with_constants(from_astropy(table), constants)
+
+
+def _settle_times(table: Table, name: str, header: dict[str, Any]) -> None:
+    """Make the column one number a row, with the unit and origin that the keywords give it in its name."""
+    if table[name].dtype.kind not in "fiu":
+        return
+    own_unit = next((str(u) for u in (table[name].unit, header.get("TIMEUNIT")) if days_per(str(u))), None)
+    # A time may be kept in two parts, for precision.
+    times = np.asarray(np.ma.filled(table[name].astype(float), np.nan)).reshape(len(table), -1).sum(axis=1)
+    if table[name].dtype.kind == "f" and table[name].dtype.itemsize == 4:
+        times = times.astype(np.float32)
+    table[name] = times
+    table[name].unit = own_unit
+    keyword = next((word for word in _TIME_ORIGINS if {word, f"{word}I"} & header.keys()), None)
+    if keyword is None:
+        return
+    origin = (
+        header[f"{keyword}I"] + header.get(f"{keyword}F", 0) if f"{keyword}I" in header else header[keyword]
+    )
+    # The standard's default is seconds, but dates from no origin, and TESS's and Kepler's, are days.
+    own_unit = own_unit or ("s" if origin and keyword != "BJDREF" else "d")
+    origin += _TIME_ORIGINS[keyword] + header.get("TIMEZERO", 0) * days_per(own_unit)
+    place = str(header.get("TREFPOS") or header.get("TIMEREF")).upper()
+    clock = "BJD" if keyword == "BJDREF" else _CLOCKS.get(place, "JD")
+    table[name].unit = None
+    table.rename_column(name, f"{name} ({counted_since(own_unit, clock, origin)})")
 
 
 def _first_table(data: bytes) -> tuple[dict[str, Any], Table]:

@@ -1,7 +1,6 @@
 """Opening files as tables, whole or in pieces of a bounded size."""
 
 import os
-import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -9,21 +8,18 @@ from typing import TypeGuard
 
 import pyarrow as pa
 
+from curvesift._utils.limits import MAX_ARCHIVES_IN_ARCHIVES
 from curvesift.errors import InputError
 from curvesift.io.columns.types import is_text, with_constants
 from curvesift.io.files import text as delimited
 from curvesift.io.files.containers import kind_of, members, whole_table
 from curvesift.io.files.dataframes import arrow_of
-from curvesift.io.files.paths import compression_of, decompressed, is_url, open_file
-from curvesift.io.files.raw_table import RawTable, decoding, naming, of_files
+from curvesift.io.files.keywords import keywords_in
+from curvesift.io.files.paths import compression_of, decompressed, is_url, namesakes, open_file
+from curvesift.io.files.raw_table import MALFORMED, RawTable, decoding, naming, of_files
 from curvesift.io.files.text_dialect import HEAD_BYTES, TextDialect, dialect_of
+from curvesift.io.files.unpacking import Allowance, check_type_depth
 
-# What some surveys write above the header.
-_IN_PREAMBLE = {
-    "object_id": re.compile(rb"\A(Gaia\d\d\w+)\s"),
-    "ra": re.compile(rb"Requested input R\.A\. = *(\S+)"),
-    "dec": re.compile(rb"Requested input Dec\. = *(\S+)"),
-}
 # About what a row of a long table takes as text.
 BYTES_PER_VALUE = 8
 
@@ -64,7 +60,7 @@ def parsed_together(texts: Sequence[SmallText]) -> RawTable | None:
     if len(texts) > 1 and b"\r" not in bodies[0].replace(b"\r\n", b""):
         with suppress(InputError), naming(""), decoding():
             table = delimited.parse(b"".join(bodies), dialect)
-            if len(table) == sum(rows):
+            if len(table) == sum(rows) and MALFORMED not in table.column_names:
                 return of_files(table, [text.path for text in texts], rows, dialect.headed)
     return None
 
@@ -76,11 +72,19 @@ class Opener:
     ----------
     most_bytes
         Text and Parquet come in tables of about this size; None for whole files.
+
+    Attributes
+    ----------
+    namesakes
+        Ids for the files of the archives so far that share a name.
     """
 
     def __init__(self, most_bytes: int | None = None) -> None:
         self.most_bytes = most_bytes
+        self.namesakes: dict[str, str] = {}
         self._dialect: TextDialect | None = None
+        self._keywords: dict[str, str] = {}
+        self._allowance = Allowance(0)
 
     def open(self, path: str, share: tuple[int, int] = (0, 1)) -> Iterator[RawTable | SmallText]:
         """The tables of a file, or of the first of so many shares of one that `is_divisible`."""
@@ -88,33 +92,44 @@ class Opener:
             if os.path.isdir(path):  # noqa: PTH112 (thousands of calls)
                 raise InputError("it is a folder: name a file")
             with open_file(path) as stored:
-                yield from self._stored(stored, path, share, on_disk=not is_url(path))
+                self._allowance = Allowance(stored.size())
+                yield from self._stored(stored, path, share)
 
     def _stored(
-        self, stored: pa.NativeFile, path: str, share: tuple[int, int] = (0, 1), on_disk: bool = False
+        self, stored: pa.NativeFile, path: str, share: tuple[int, int] = (0, 1), depth: int = 0
     ) -> Iterator[RawTable | SmallText]:
         stream = decompressed(stored, path)
         head = stream.read(HEAD_BYTES)
         kind = kind_of(head)
         if kind == "text":
+            on_disk = not depth and not is_url(path)
+            # Polars unpacks a file itself, and without any limit.
+            if on_disk and stream is not stored:
+                on_disk = compression_of(path) == "gzip" and self._allowance.covers_gzip(path)
             yield from self._text(stream, head, path, share, on_disk)
         elif kind == "parquet":
-            yield from self._parquet(
-                stored if stream is stored else pa.BufferReader(head + stream.read()), path, share
-            )
-        elif kind in ("tar", "zip"):
-            for name, data in members(head + stream.read(), kind):
-                with naming(f"{path}/{name}"), decoding():
-                    yield from self._stored(pa.BufferReader(data), f"{path}/{name}")
+            whole = stored if stream is stored else pa.BufferReader(self._allowance.whole(head, stream))
+            yield from self._parquet(whole, path, share)
+        elif kind in ("tar", "zip", "excel"):
+            if depth == MAX_ARCHIVES_IN_ARCHIVES:
+                raise InputError(f"archives lie in archives past the limit of {depth} levels: unpack them")
+            files = members(self._allowance.whole(head, stream), kind, path, self._allowance)
+            self.namesakes |= namesakes(files)
+            for name, data in files.items():
+                with naming(name), decoding():
+                    yield from self._stored(pa.BufferReader(data), name, depth=depth + 1)
         else:
-            yield RawTable(whole_table(head + stream.read(), kind, path), (path,))
+            table = whole_table(self._allowance.whole(head, stream), kind, path)
+            check_type_depth(table.schema)
+            yield RawTable(table, (path,))
 
     def _parquet(self, stored: pa.NativeFile, path: str, share: tuple[int, int]) -> Iterator[RawTable]:
         import pyarrow.parquet as pq
 
         # Ids and bands are stored as codes, and spelling out each row's would take most of the time.
         footer = pq.read_metadata(stored)
-        texts = [field.name for field in footer.schema.to_arrow_schema() if is_text(field.type)]
+        check_type_depth(schema := footer.schema.to_arrow_schema())
+        texts = [field.name for field in schema if is_text(field.type)]
         file = pq.ParquetFile(
             stored, metadata=footer, pre_buffer=False, buffer_size=1 << 20, read_dictionary=texts
         )
@@ -136,9 +151,8 @@ class Opener:
     ) -> Iterator[RawTable | SmallText]:
         if self._dialect is None or not self._dialect.fits(head):
             self._dialect = dialect_of(head)
-        dialect = self._dialect
-        found = {name: pattern.search(dialect.preamble) for name, pattern in _IN_PREAMBLE.items()}
-        constants = {name: match[1].decode() for name, match in found.items() if match}
+            self._keywords = keywords_in(self._dialect.preamble)
+        dialect, constants = self._dialect, self._keywords
         if len(head) < HEAD_BYTES and share[1] == 1 and not constants:
             yield SmallText(head[len(dialect.preamble) :], dialect, path)
             return
@@ -155,14 +169,13 @@ class Opener:
     ) -> Iterator[pa.Table]:
         pending, start = head[len(dialect.preamble) :], len(dialect.preamble)
         if self.most_bytes is None:
-            quick = path and compression_of(path) != "bz2"
-            table = delimited.parse_tidy(path, dialect) if path and quick else None
-            yield delimited.parse(pending + stream.read(), dialect) if table is None else table
+            table = delimited.parse_tidy(path, dialect) if path else None
+            yield delimited.parse(self._allowance.whole(pending, stream), dialect) if table is None else table
         elif share[1] > 1:
             low, high = (_line_start(stream, start, part / share[1]) for part in (share[0], share[0] + 1))
             yield delimited.parse(stream.read_at(high - low, low), dialect)
         else:
-            while more := stream.read(self.most_bytes):
+            for more in self._allowance.pieces(stream, self.most_bytes):
                 rows, _, pending = (pending + more).rpartition(b"\n")
                 yield delimited.parse(rows, dialect)
             yield delimited.parse(pending, dialect)

@@ -2,8 +2,10 @@
 
 import fnmatch
 import glob
+import itertools
 import os
 import re
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -11,21 +13,26 @@ from pathlib import Path
 import pyarrow as pa
 from pyarrow import fs
 
+from curvesift.bands import WAVELENGTHS, band_name
 from curvesift.errors import InputError
 from curvesift.io.files.raw_table import decoding, naming
 
 COMPRESSIONS = {".gz": "gzip", ".tgz": "gzip", ".bz2": "bz2", ".zst": "zstd"}
 _FORMAT_SUFFIX = re.compile(
     r"(?<=.)(\.(csv|tsv|txt|dat|time|lc|tbl|ecsv|xml|vot|fits?|jsonl?|avro|parquet|pq|arrow|feather|tar|zip"
-    r"|t?gz|bz2|zst))+$",
+    r"|mjd|dph|list|xlsx?|t?gz|bz2|zst))+$",
     re.IGNORECASE,
 )
 # Every other file of a folder is read.
 _NOT_DATA = re.compile(
     r"[._].*|(readme|licen[cs]e|md5sum|checksum).*|.*(~|\.(md|rst|pdf|png|jpe?g|svg|html|py|ipynb|sh|log"
-    r"|md5|sha256|list|readme|ignore|ya?ml|toml|curvesift|crc|properties)|_spec\.fits(\.gz)?)",
+    r"|md5|sha256|readme|ignore|ya?ml|toml|curvesift|crc|properties)|_spec\.fits(\.gz)?)"
+    # SNANA's list of files, and not SALT2's list of points.
+    r"|.*(?-i:\.LIST)",
     re.IGNORECASE,
 )
+# ALeRCE's exports name the object only in the folder's name.
+PARTS_OF_AN_OBJECT = ("detections", "non_detections", "forced_photometry")
 _HATS_PROPERTIES = ("hats.properties", "properties")
 
 
@@ -103,6 +110,36 @@ def read_bytes(path: str) -> bytes:
 def file_stem(path: str) -> str:
     """A file's name without the suffixes that tell its format; other dots may be part of an id."""
     return _FORMAT_SUFFIX.sub("", path.replace(os.sep, "/").rpartition("/")[2])
+
+
+def folders_of(path: str) -> list[str]:
+    return absolute(path).split("/")[:-1]
+
+
+def is_band(name: str) -> bool:
+    return band_name(name) in WAVELENGTHS
+
+
+def namesakes(paths: Iterable[str]) -> dict[str, str]:
+    """An id for each file whose name recurs in another folder, unless the folders are bands.
+
+    It is the folder's name, then the file's if such folders hold files of several names.
+    """
+    by_stem = defaultdict(list)
+    for path in paths:
+        by_stem[file_stem(path)].append(path)
+    ids, stems_in = {}, defaultdict(set)
+    for stem, same in by_stem.items():
+        if len(same) < 2 or stem in PARTS_OF_AN_OBJECT:
+            continue
+        homes = [tuple(each[:-1] if is_band(each[-1]) else each) for each in map(folders_of, same)]
+        if (count := len(set(homes))) > 1:
+            depth = next(depth for depth in itertools.count(1) if len({h[-depth:] for h in homes}) == count)
+            for path, home in zip(same, homes, strict=True):
+                ids[path] = "/".join(map(file_stem, home[-depth:]))
+                stems_in[ids[path]].add(stem)
+    several = any(len(stems) > 1 for stems in stems_in.values())
+    return {path: f"{home}/{file_stem(path)}" if several else home for path, home in ids.items()}
 
 
 def is_data(name: str) -> bool:

@@ -1,8 +1,8 @@
 """`RawTable`: a table as a file or frame holds it, before its columns are given any meaning."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 import polars as pl
@@ -10,18 +10,25 @@ import pyarrow as pa
 
 from curvesift.errors import InputError
 
-# Columns that reading adds: a row's file, a row that stands for an object without points, a row
-# that is only a limit, and the magnitude of the source that was subtracted.
-FILE, PLACEHOLDER, UPPER_LIMIT, REFERENCE = "_of_file", "_placeholder", "_is_upper_limit", "_subtracted_mag"
+# Columns that reading adds: a row's file, a row that stands for an object without points, a row that
+# could not be parsed, a row that is only a limit, and the magnitude of the source that was subtracted.
+FILE, PLACEHOLDER, MALFORMED = "_of_file", "_placeholder", "_malformed_row"
+UPPER_LIMIT, REFERENCE = "_is_only_a_limit", "_subtracted_source"
+# Up to one row in so many may be unreadable. More are a sign that the file is misunderstood.
+ROWS_PER_BAD_ROW = 500
 
 
 @dataclass(frozen=True)
 class RawTable:
-    """The rows of one file, or of several with a `FILE` column. `headed` is false if they had no names."""
+    """The rows of one file, or of several with a `FILE` column.
+
+    `headed` is false if they had no names. `namesakes` has ids for the files of an archive that share a name.
+    """
 
     table: pa.Table
     files: tuple[str, ...]
     headed: bool = True
+    namesakes: Mapping[str, str] = field(default_factory=dict)
 
     @property
     def source(self) -> str:
@@ -48,7 +55,9 @@ def parted(raw: RawTable) -> list[RawTable]:
         return [raw]
     edges = np.searchsorted(file_codes(raw.table), np.arange(len(raw.files) + 1))
     table = raw.table.drop_columns(FILE)
-    return [RawTable(table[edges[i] : edges[i + 1]], (path,), raw.headed) for i, path in enumerate(raw.files)]
+    return [
+        replace(raw, table=table[edges[i] : edges[i + 1]], files=(path,)) for i, path in enumerate(raw.files)
+    ]
 
 
 def file_codes(table: pa.Table) -> np.ndarray:

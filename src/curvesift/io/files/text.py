@@ -13,10 +13,12 @@ import pyarrow.csv
 from curvesift._utils.text import count_of
 from curvesift._utils.threads import is_forked
 from curvesift.errors import InputError
-from curvesift.io.columns.types import NEEDS_APOSTROPHE
-from curvesift.io.files.text_dialect import TextDialect
+from curvesift.io.columns.types import NEEDS_APOSTROPHE, arrow_table
+from curvesift.io.files.raw_table import MALFORMED, ROWS_PER_BAD_ROW
+from curvesift.io.files.text_dialect import TextDialect, cut_at
 
 _LARGE_BYTES = 1 << 20
+_MOST_BAD_ROWS = 10_000
 _TOTAL_ROW = re.compile(rb'\n"?(?:Total|TOTAL)"? *[,;\t].*\s*\Z')
 _COMMA_NUMBER = r"^\s*([-+−<>]?\d*),(\d+(?:[eE][-+]?\d+)?)\s*$"
 
@@ -25,13 +27,22 @@ def parse(body: bytes, dialect: TextDialect) -> pa.Table:
     """The rows below the header. Cells stay text, but for the numbers of a large, tidy table."""
     if dialect.separator == " ":
         body = _single_spaced(body)
+    if dialect.starts:
+        lines = body.decode().splitlines()
+        body = "\n".join(
+            "\t".join(cut_at(line, dialect.starts)) for line in lines if line[:1] != "#"
+        ).encode()
+    if dialect.short_rows:
+        gaps = len(dialect.names) - 1
+        body = b"\n".join(row + b" nan" * (gaps - row.count(b" ")) for row in body.splitlines() if row)
     table = parse_tidy(body, dialect) if len(body) > _LARGE_BYTES else None
     return _parse_any(body, dialect) if table is None else table
 
 
 def parse_tidy(source: bytes | str, dialect: TextDialect) -> pa.Table | None:
     """Polars' quicker parser, for rows or a whole local file; None if they need `_parse_any`'s care."""
-    if dialect.decimal_comma or (dialect.separator == " " and isinstance(source, str)) or is_forked():
+    spaced = dialect.separator == " " or dialect.starts
+    if dialect.decimal_comma or (spaced and isinstance(source, str)) or is_forked():
         return None
     schema = {
         str(position): pl.Float64
@@ -61,18 +72,20 @@ def parse_tidy(source: bytes | str, dialect: TextDialect) -> pa.Table | None:
 
 
 def _parse_any(body: bytes, dialect: TextDialect) -> pa.Table:
-    ragged = []
+    ragged, tidied = [], _tidied(body, dialect)
 
     def note(row: pyarrow.csv.InvalidRow) -> str:
         if not row.text.strip():
             return "skip"
         ragged.append(row)
-        return "error"
+        # A last row that is short was cut off, and more may be lost with it; a stray quote takes in many.
+        cut_off = tidied[-len(row.text) - 100 :].rstrip().endswith(row.text.rstrip().encode())
+        return "error" if cut_off or "\n" in row.text or len(ragged) > _MOST_BAD_ROWS else "skip"
 
     positions = [str(position) for position in range(len(dialect.names))]
     try:
         table = pyarrow.csv.read_csv(
-            pa.BufferReader(_tidied(body, dialect)),
+            pa.BufferReader(tidied),
             pyarrow.csv.ReadOptions(column_names=positions, use_threads=False, block_size=1 << 24),
             pyarrow.csv.ParseOptions(
                 delimiter=dialect.separator, newlines_in_values=True, invalid_row_handler=note
@@ -83,16 +96,27 @@ def _parse_any(body: bytes, dialect: TextDialect) -> pa.Table:
         body.decode()
         if not ragged:
             raise
-        raise InputError(
-            f"the row {ragged[0].text[:60]!r} has {count_of(ragged[0].actual_columns, 'cell')},"
-            f" not {len(positions)}: correct it, or fetch the file again if it was cut off"
-        ) from error
-    if not dialect.decimal_comma and b"'" not in body:
-        return table.rename_columns(dialect.names)
-    columns = [pc.replace_substring_regex(cells, f"^'({NEEDS_APOSTROPHE})", r"\1") for cells in table.columns]
+        raise _wrong_length(ragged[0]) from error
+    if len(ragged) * ROWS_PER_BAD_ROW > len(table):
+        raise _wrong_length(ragged[0])
+    columns = table.columns
+    if dialect.decimal_comma or b"'" in body:
+        columns = [pc.replace_substring_regex(cells, f"^'({NEEDS_APOSTROPHE})", r"\1") for cells in columns]
     if dialect.decimal_comma:
         columns = [_with_decimal_points(column) for column in columns]
-    return pa.Table.from_arrays(columns, names=dialect.names)
+    if not ragged:
+        return pa.Table.from_arrays(columns, names=dialect.names)
+    # An empty row stands for each, so that it is counted.
+    columns = [pa.chunked_array([*column.chunks, pa.nulls(len(ragged), column.type)]) for column in columns]
+    marks = arrow_table({MALFORMED: np.arange(len(table) + len(ragged)) >= len(table)})
+    return pa.Table.from_arrays([*columns, *marks.columns], names=[*dialect.names, MALFORMED])
+
+
+def _wrong_length(row: pyarrow.csv.InvalidRow) -> InputError:
+    return InputError(
+        f"the row {row.text[:60]!r} has {count_of(row.actual_columns, 'cell')},"
+        f" not {row.expected_columns}: correct it, or fetch the file again if it was cut off"
+    )
 
 
 def _single_spaced(body: bytes) -> bytes:

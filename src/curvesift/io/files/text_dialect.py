@@ -4,7 +4,8 @@ import codecs
 import csv
 import re
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import pairwise
 
 from curvesift.errors import InputError
 from curvesift.io.columns.names import KNOWN, METADATA, ROLES, key
@@ -20,6 +21,12 @@ _MEASURED = frozenset(
     ).split()
 )
 _CODED = frozenset(f"{ROLES['band']} {ROLES['detected']}".split())
+# The line of dashes under a header, as in VizieR's and astropy's tables.
+_RULE = re.compile(r"[-= \t|;,+]*(---|===)[-= \t|;,+]*")
+# SALT2 gives each column's name a line.
+_LISTED_NAMES = re.compile(rb"(?m)((?:^#[ \t]*\w+[ \t]*:.*\n)+)#[ \t]*end\b.*\n")
+# ATLAS lists the exposures in which it saw nothing too, in rows of two cells.
+_WITH_SHORT_ROWS = re.compile(rb"OBS +MJD +RA +Dec +m .*\n")
 
 
 @dataclass(frozen=True)
@@ -34,20 +41,28 @@ class TextDialect:
         Every byte before the first row; the header, if there is one, is its last line.
     numeric, coded
         The measurements that are plain numbers in the sampled rows, and the bands and flags that are digits.
+    starts
+        Where each column begins, if they are of fixed width.
+    short_rows
+        Whether a row may leave out its last cells.
     """
 
     names: tuple[str, ...]
     separator: str
     preamble: bytes
     headed: bool
-    decimal_comma: bool
-    quoted: bool
-    numeric: frozenset[str]
-    coded: frozenset[str]
+    decimal_comma: bool = False
+    quoted: bool = False
+    numeric: frozenset[str] = frozenset()
+    coded: frozenset[str] = frozenset()
+    starts: tuple[int, ...] = ()
+    short_rows: bool = False
 
     def fits(self, head: bytes) -> bool:
         """Whether another file is plainly written the same way, which is quicker to see than to find."""
         if self.separator not in ", " or self.decimal_comma or not head.startswith(self.preamble):
+            return False
+        if self.starts:
             return False
         if self.headed:
             return True
@@ -73,6 +88,11 @@ def dialect_of(head: bytes) -> TextDialect:
         raw.pop()
     if b"\0" in head:
         raise UnicodeError
+    if listed := _LISTED_NAMES.search(head[:10_000]):
+        names = re.findall(r"(?m)^#[ \t]*(\w+)", listed[1].decode())
+        return TextDialect(tuple(names), " ", head[: listed.end()], headed=True)
+    if header := _WITH_SHORT_ROWS.match(head):
+        return TextDialect(tuple(header[0].decode().split()), " ", header[0], headed=True, short_rows=True)
     lines: dict[int, str] = {}
     rows: list[int] = []
     for number, data in enumerate(raw):
@@ -84,6 +104,8 @@ def dialect_of(head: bytes) -> TextDialect:
             break
     if not lines:
         raise InputError("it is empty: check that it was saved or downloaded whole")
+    if ruled := _ruled(raw, lines, rows):
+        return ruled
     sample = rows[-_SAMPLE_ROWS:] or [max(lines)]
     separators = [mark for mark in "\t;|, " if any(mark in lines[number] for number in sample)]
     best = max(
@@ -95,6 +117,7 @@ def dialect_of(head: bytes) -> TextDialect:
         names = [f"column_{position + 1}" for position in range(best.width)]
     else:
         first, names = best.header + 1, _names(lines[best.header], best.separator)
+        names += [""] * (best.width - len(names))
     cells = [_split(lines[number], best.separator) for number in sample if number >= first]
     cells = [row for row in cells if len(row) == best.width]
     columns = {name: [row[position] for row in cells] for position, name in enumerate(names)}
@@ -109,6 +132,36 @@ def dialect_of(head: bytes) -> TextDialect:
     return TextDialect(
         tuple(names), best.separator, preamble, headed, commas, quoted, frozenset(numeric), frozenset(coded)
     )
+
+
+def _ruled(raw: list[bytes], lines: dict[int, str], rows: list[int]) -> TextDialect | None:
+    """The dialect of a table with a line of dashes under its header, and perhaps units between the two."""
+    rule = next((row for row in rows[1:5] if _RULE.fullmatch(lines[row])), None)
+    if rule is None or len(dashes := list(re.finditer("[-=]+", lines[rule]))) < 2:
+        return None
+    separator = next((mark for mark in "\t;|," if mark in lines[rule]), " ")
+    starts = (0, *(run.start() for run in dashes[1:]))
+
+    def cells_of(row: int) -> list[str]:
+        return cut_at(lines[row], starts) if separator == " " else _split(lines[row], separator)
+
+    above = [cells_of(row) for row in rows if row < rule][-2:]
+    known = [sum(key(cell) in KNOWN for cell in cells) for cells in above]
+    names, below = above[-1], [row for row in rows if row > rule]
+    if len(above) == 2 and len(above[0]) == len(names) and (known[0] > known[1] or all(above[0])):
+        names = [
+            f"{name} ({unit.strip('()[]')})" if unit else name for name, unit in zip(*above, strict=True)
+        ]
+    dialect = TextDialect(tuple(names), separator, b"".join(raw[: rule + 1]), headed=True)
+    aligned = separator == " " and all(
+        lines[row][start - 1 : start] in " " for row in below for start in starts[1:]
+    )
+    return replace(dialect, separator="\t", starts=starts) if aligned else dialect
+
+
+def cut_at(line: str, starts: tuple[int, ...]) -> list[str]:
+    """The cells of a line whose columns are of fixed width."""
+    return [line[start:stop].strip() for start, stop in pairwise([*starts, len(line) + starts[-1]])]
 
 
 def _split(line: str, separator: str) -> list[str]:
@@ -128,8 +181,10 @@ def _reading(lines: dict[int, str], rows: list[int], sample: list[int], separato
     widths = Counter(len(_split(lines[number], separator)) for number in sample)
     agreeing, width = max(((count, width) for width, count in widths.items() if width > 1), default=(0, 1))
     scores, is_row = {}, set(rows)
+    # Some programs end each row with a separator, but not the header.
+    open_ended = separator != " " and all(lines[number].rstrip(" ").endswith(separator) for number in sample)
     for number, line in lines.items():
-        if len(cells := _names(line, separator)) != width:
+        if len(cells := _names(line, separator)) not in (width, width - open_ended):
             continue
         known = sum(key(cell) in KNOWN for cell in cells)
         full = number in is_row and 2 * sum(map(bool, cells)) > width

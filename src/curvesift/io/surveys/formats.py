@@ -1,81 +1,14 @@
 """What each survey's columns mean. A format that is only names and flags is one entry of `FORMATS`."""
 
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+import functools
+from collections.abc import Sequence
+from dataclasses import replace
 
-import numpy as np
-import pyarrow as pa
-
-from curvesift.bands import UNKNOWN_BAND
 from curvesift.io.columns.names import key
-from curvesift.io.columns.types import Column, encoded, numbers, truths
+from curvesift.io.columns.types import truths
 from curvesift.io.surveys import adapters
+from curvesift.io.surveys.entry import Format, bits, is_empty, outside, starts_with
 from curvesift.photometry import DEFAULT_ZERO_POINT
-
-# From a column and its name to the rows that are bad.
-Rule = Callable[[Column, str], np.ndarray]
-
-
-def bits(mask: int = -1) -> Rule:
-    return lambda column, name: np.nan_to_num(numbers(column, name)).astype(np.int64) & mask != 0
-
-
-def outside(low: float = -np.inf, high: float = np.inf) -> Rule:
-    def rule(column: Column, name: str) -> np.ndarray:
-        values = numbers(column, name)
-        return (values < low) | (values > high)
-
-    return rule
-
-
-def starts_with(letter: str) -> Rule:
-    def rule(column: Column, name: str) -> np.ndarray:
-        codes, words = encoded(column)
-        return np.array([(word or "").upper().startswith(letter) for word in words], dtype=bool)[codes]
-
-    return rule
-
-
-@dataclass(frozen=True)
-class Format:
-    """One survey's table. Column names are spelled as `columns.key` does, and separated by spaces.
-
-    Attributes
-    ----------
-    needs
-        The columns that identify it; "a|b" is either.
-    roles
-        Its columns for the roles of `columns.ROLES` and `columns.METADATA`; "" for none. Other roles
-        go by their usual names.
-    flags
-        The rule for each quality column that is present.
-    survey
-        Its entry in `bands.SURVEY_SPELLINGS`.
-    band
-        The band of a table that has no column for it.
-    time_origin
-        The Julian date that its times count from.
-    time_frame
-        Where the time column's name would not tell, or would mislead.
-    local_ids
-        The id columns that are per field and band, so that stars are joined by position.
-    adapt
-        Rewrites a table whose photometry takes more than picking columns.
-    """
-
-    name: str
-    needs: str
-    roles: Mapping[str, str] = field(default_factory=dict)
-    flags: Mapping[str, Rule] = field(default_factory=dict)
-    survey: str = ""
-    band: str = UNKNOWN_BAND
-    zero_point: float | None = None
-    difference: bool | None = None
-    time_origin: float | None = None
-    time_frame: str | None = None
-    local_ids: str = ""
-    adapt: Callable[[pa.Table], pa.Table] | None = None
-
 
 # Clouds or the Moon spoiled the image.
 ZTF_BAD_IMAGE = 32768
@@ -97,12 +30,80 @@ _RUBIN_FORCED = Format(
     {"psffluxflag": truths, **_RUBIN_FLAGS},
     zero_point=adapters.NANOJANSKY,
     difference=False,
+    time_frame="topocentric",
 )
+_RUBIN_SOURCES = Format(
+    "Rubin difference sources",
+    "diaobjectid|diasourceid|ssobjectid psfflux midpointmjdtai",
+    {"object_id": f"{_RUBIN_ID} oid ssobjectid", "flux": "psfflux", "mag": ""},
+    {"psffluxflag": truths, "timewithdrawnmjdtai": outside(high=0), **_RUBIN_FLAGS},
+    zero_point=adapters.NANOJANSKY,
+    difference=True,
+    time_frame="topocentric",
+    adapt=adapters.rubin_sources,
+    reads="scienceflux totflux templateflux dianoise ssobjectid",
+)
+_ZTF_ALERTS = Format(
+    "ZTF alerts",
+    "fid jd|mjd isdiffpos|diffmaglim|forcediffimflux",
+    {"mag": "", "mag_err": "sigmapsfcorrext sigmapsf", "time": "mjd jd", "limit": "diffmaglim"},
+    {"tag": starts_with("badquality")},
+    survey="ztf",
+    zero_point=DEFAULT_ZERO_POINT,
+    difference=True,
+    adapt=adapters.ztf_alerts,
+    reads="magpsf mag sigmapsf emag magerr isdiffpos forcediffimflux forcediffimfluxunc magzpsci magnr distnr"
+    " magpsfcorr magcorr",
+)
+_ANTARES = replace(
+    _ZTF_ALERTS,
+    name="ANTARES",
+    needs="antmjd antpassband antmag ztfisdiffpos",
+    roles={
+        "mag": "",
+        "time": "antmjd",
+        "band": "antpassband",
+        "limit": "antmaglim",
+        "ra": "antra",
+        "dec": "antdec",
+    },
+    time_frame="topocentric",
+    reads="antmag antmagerr ztfisdiffpos",
+)
+# SNANA gives a saturated point this error.
+_SNANA_SATURATED = 1e8
 _GAIA_ORIGIN = 2_455_197.5
 _GAIA_FLAGS = dict.fromkeys(("rejectedbyphotometry", "rejectedbyvariability"), truths)
 # Attitude tweak, safe mode, coarse or Earth pointing, wheel desaturation, manual exclusion,
 # detector anomaly, no fine pointing, no data and thruster firing.
 _KEPLER_BAD = 1 | 2 | 4 | 8 | 32 | 256 | 16_384 | 32_768 | 65_536 | 1_048_576
+_KEPLER = Format(
+    "Kepler",
+    "pdcsapflux sapquality",
+    {"flux": "pdcsapflux"},
+    {"sapquality": bits(_KEPLER_BAD)},
+    band="Kepler",
+    zero_point=25.1,
+    difference=False,
+    time_origin=2_454_833,
+    time_frame="barycentric",
+    sector_per_file=True,
+)
+_TESS = replace(
+    _KEPLER,
+    name="TESS",
+    needs="pdcsapflux quality",
+    flags={"quality": bits()},
+    band="TESS",
+    zero_point=20.44,
+    time_origin=2_457_000,
+)
+
+
+def _product(mission: Format, name: str, needs: str, **roles: str) -> Format:
+    """Another pipeline's curves of a mission, whose fluxes are on a scale of their own."""
+    return replace(mission, name=name, needs=needs, roles=roles, zero_point=None)
+
 
 PLAIN = Format("a plain table", "", flags=_ZTF_FLAGS)
 FORMATS = (
@@ -112,7 +113,13 @@ FORMATS = (
     Format(
         "ZTF forced photometry",
         "forcediffimflux zpdiff",
-        {"flux": "forcediffimflux", "flux_err": "forcediffimfluxunc", "zero_point": "zpdiff", "mag": ""},
+        {
+            "flux": "forcediffimflux",
+            "flux_err": "forcediffimfluxunc",
+            "zero_point": "zpdiff",
+            "mag": "",
+            "limit": "",
+        },
         {
             "infobitssci": outside(high=2**25 - 1),
             "scisigpix": outside(high=25),
@@ -121,15 +128,22 @@ FORMATS = (
         survey="ztf",
         difference=True,
         adapt=adapters.ztf_forced,
+        reads="dnearestrefsrc nearestrefmag",
+    ),
+    _ZTF_ALERTS,
+    _ANTARES,
+    replace(
+        _ANTARES,
+        needs="antmjd antpassband antmag",
+        note="It does not say which differences are negative, so all are taken as positive: right for a"
+        " transient, but not for a variable star.",
     ),
     Format(
-        "ZTF alerts",
-        "fid jd|mjd isdiffpos|diffmaglim",
-        {"mag": "", "mag_err": "sigmapsfcorrext sigmapsf", "time": "mjd jd"},
-        survey="ztf",
-        zero_point=DEFAULT_ZERO_POINT,
+        "SkyPortal",
+        "mjd filter flux fluxerr zp magsys",
+        {"mag": "", "limit": ""},
+        limits={"flux": is_empty},
         difference=True,
-        adapt=adapters.ztf_alerts,
     ),
     Format(
         "Rubin forced sources on a difference object",
@@ -138,7 +152,9 @@ FORMATS = (
         {"psfdifffluxflag": truths, "diffpixelflagsnodatacenter": truths, **_RUBIN_FLAGS},
         zero_point=adapters.NANOJANSKY,
         difference=True,
-        adapt=adapters.rubin_reference("psfflux", "psfdiffflux"),
+        time_frame="topocentric",
+        adapt=adapters.rubin_forced,
+        reads="psfflux",
     ),
     # In that table without its differences, `psfFlux` is the total.
     replace(
@@ -146,22 +162,44 @@ FORMATS = (
         needs="forcedsourceondiaobjectid|diaobjectforcedsource psfflux",
         roles={"object_id": _RUBIN_ID, **_RUBIN_FORCED.roles},
     ),
-    Format(
-        "Rubin difference sources",
-        "diaobjectid|diasourceid psfflux midpointmjdtai",
-        {"object_id": _RUBIN_ID, "flux": "psfflux", "mag": ""},
-        {"psffluxflag": truths, **_RUBIN_FLAGS},
-        zero_point=adapters.NANOJANSKY,
-        difference=True,
-        adapt=adapters.rubin_reference("scienceflux", "psfflux"),
+    _RUBIN_SOURCES,
+    replace(
+        _RUBIN_SOURCES,
+        name="Rubin alerts from ALeRCE",
+        needs="oid measurementid psfflux mjd",
+        survey="alerce",
     ),
-    _RUBIN_FORCED,
+    replace(
+        _RUBIN_SOURCES,
+        name="ELAsTiCC alerts",
+        needs="midpointtai psflux filtername",
+        roles={"object_id": _RUBIN_ID, "time": "midpointtai", "flux": "psflux", "mag": ""},
+        survey="lsst",
+    ),
+    replace(_RUBIN_FORCED, needs=f"{_RUBIN_FORCED.needs} objectid|forcedsourceid|parentobjectid|psfdiffflux"),
+    # Only an `Object` has forced totals, and a table of those names it.
+    replace(_RUBIN_SOURCES, needs=_RUBIN_FORCED.needs),
+    Format(
+        "Pan-STARRS detections",
+        "obstime filterid psfflux psffluxerr",
+        {"flux": "psfflux", "mag": ""},
+        {"psfqfperfect": outside(low=0.9)},
+        survey="ps1",
+        zero_point=8.9,
+        difference=False,
+        time_frame="topocentric",
+    ),
     Format(
         "SNANA",
         "mjd fluxcal fluxcalerr",
         {"mag": "", "zero_point": "zpfluxcal"},
+        {"fluxcalerr": outside(high=0.99 * _SNANA_SATURATED)},
         zero_point=27.5,
         difference=True,
+    ),
+    *(
+        Format("supernova fluxes, as SALT2 and sncosmo take them", needs, {"mag": ""}, difference=True)
+        for needs in ("date flux fluxerr zp filter magsys", "flux fluxerr zp zpsys|magsys redshift")
     ),
     *(
         Format(
@@ -171,6 +209,7 @@ FORMATS = (
             time_origin=_GAIA_ORIGIN,
             time_frame="barycentric",
             adapt=adapters.gaia,
+            reads=adapters.GAIA_READS,
         )
         for needs in ("gtransittime gtransitflux", "band time flux fluxerror rejectedbyphotometry")
     ),
@@ -178,18 +217,61 @@ FORMATS = (
     Format(
         "ATLAS",
         "mjd ujy dujy f",
-        {"flux": "ujy", "flux_err": "dujy", "band": "f", "mag": "", "mag_err": "dm"},
+        {"flux": "ujy", "flux_err": "dujy", "band": "f", "mag": "", "mag_err": "dm", "limit": ""},
         _ATLAS_FLAGS,
         survey="atlas",
         zero_point=23.9,
     ),
     Format(
+        "ATLAS detections",
+        "obs mjd m dfitmag",
+        {"mag": "m", "mag_err": "dfitmag"},
+        survey="atlas",
+        adapt=adapters.atlas_detections,
+        reads="obs",
+    ),
+    Format(
         "ASAS-SN",
         "hjd|jd camera|fwhm camera|limit mag flux",
-        flags={"quality": starts_with("B")},
+        {"limit": ""},
+        {"quality": starts_with("B")},
+        limits={"magerr magerror": outside(high=90)},
         band="V",
         zero_point=16.4,
         time_frame="heliocentric",
+        adapt=adapters.asas_sn,
+    ),
+    Format(
+        "ASAS-3",
+        "hjd mag0 mer0 grade",
+        {"mag": "mag0 mag1 mag2 mag3 mag4", "mag_err": "mer0 mer1 mer2 mer3 mer4"},
+        {"grade": starts_with("[^AB]")},
+        band="V",
+        time_origin=2_450_000,
+        adapt=adapters.asas3,
+    ),
+    Format(
+        "AAVSO",
+        "jd magnitude|mag band observercode|by validationflag|val",
+        {"time": "jd", "object_id": "starname", "instrument": "observercode by"},
+        # Discrepant, in the older and the newer spelling, and deleted.
+        {"validationflag val": starts_with("[DTY]$")},
+        survey="aavso",
+        adapt=adapters.aavso,
+    ),
+    Format(
+        "WISE",
+        "mjd w1mpro|w2mpro|w1mproep|w2mproep",
+        {"object_id": "objectid name"},
+        {"qualframe": outside(low=1), "qifact": outside(low=0.1)},
+        wide={f"W{n}": (f"w{n}mpro w{n}mproep", f"w{n}sigmpro w{n}sigmproep") for n in range(1, 5)},
+        limit_if_no_error=True,
+    ),
+    Format(
+        "AstroImageJ",
+        "relfluxt1",
+        {"time": "bjdtdb hjdutc jdutc jd", "flux": "relfluxt1", "object_id": "", "mag": ""},
+        difference=False,
     ),
     Format("Catalina", "mjd mag magerr blend", flags={"blend": bits()}, band="V_CSS"),
     Format(
@@ -197,38 +279,45 @@ FORMATS = (
         "date magr ermagr magb ermagb",
         time_origin=2_450_000,
         time_frame="heliocentric",
-        adapt=adapters.eros,
+        wide={f"{letter.upper()}_E": (f"mag{letter}", f"ermag{letter}") for letter in "rb"},
     ),
-    Format(
-        "Kepler",
-        "pdcsapflux sapquality",
-        {"flux": "pdcsapflux"},
-        {"sapquality": bits(_KEPLER_BAD)},
-        band="Kepler",
-        zero_point=25.1,
-        difference=False,
-    ),
-    Format(
-        "TESS",
-        "pdcsapflux quality",
-        {"flux": "pdcsapflux"},
-        {"quality": bits()},
-        band="TESS",
-        zero_point=20.44,
-        difference=False,
-    ),
-    Format(
+    # Beside the archive's columns, `flux` is the one that the user chose, normalised or stitched.
+    *(_product(m, f"{m.name} from lightkurve", f"flux {m.needs}", flux="flux") for m in (_KEPLER, _TESS)),
+    _KEPLER,
+    _TESS,
+    _product(
+        _TESS,
         "TESS quick-look",
         "sapflux kspsapflux|detflux",
-        {"flux": "sapflux", "flux_err": "kspsapfluxerr detfluxerr"},
-        {"quality": bits()},
-        band="TESS",
-        difference=False,
+        flux="sapflux",
+        flux_err="kspsapfluxerr detfluxerr",
+    ),
+    _product(_TESS, "eleanor", "rawflux corrflux quality", flux="corrflux"),
+    # Its calibrated fluxes are flattened over a day, which would remove most variation.
+    replace(
+        _TESS,
+        name="TGLC",
+        needs="apertureflux tglcflags",
+        roles={"flux": "apertureflux"},
+        flags=dict.fromkeys(("tessflags", "tglcflags"), bits()),
+    ),
+    replace(
+        _product(_TESS, "CDIPS", "tmidbjd irm2 ire2", time="tmidbjd", mag="pca2 irm2", mag_err="ire2"),
+        flags={"irq2": starts_with("[^G]")},
+    ),
+    _product(_KEPLER, "K2SFF", "bjd correctedflux", flux="correctedflux"),
+    replace(
+        _product(_KEPLER, "K2SFF or EVEREST", "fraw fcor", flux="fcor", flux_err="frawerr"),
+        flags={"moving": bits(), "quality": bits(_KEPLER_BAD)},
     ),
 )
 
 
 def format_of(names: Sequence[str]) -> Format:
     """The first format whose columns are all present."""
-    keys = set(map(key, names))
+    return _format_with(frozenset(map(key, names)))
+
+
+@functools.lru_cache(64)
+def _format_with(keys: frozenset[str]) -> Format:
     return next((f for f in FORMATS if all(keys & set(need.split("|")) for need in f.needs.split())), PLAIN)

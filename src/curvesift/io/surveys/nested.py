@@ -9,7 +9,8 @@ import pyarrow.compute as pc
 
 from curvesift.errors import InputError
 from curvesift.io.columns.names import KNOWN, ROLES, key
-from curvesift.io.columns.types import Column, is_text, plain_text
+from curvesift.io.columns.types import Column, is_list, is_text, plain_text
+from curvesift.io.files.alerts import unnested_alerts
 from curvesift.io.files.raw_table import FILE, PLACEHOLDER
 
 _TIMES = frozenset([*ROLES["time"].split(), "gtransittime"])
@@ -21,6 +22,8 @@ def flattened(table: pa.Table, chosen: Collection[str]) -> pa.Table:
 
     `chosen` are the user's columns, where "group.name" also picks the group.
     """
+    if not any("." in name for name in chosen) and (alerts := unnested_alerts(table)) is not None:
+        return alerts
     wanted = {key(name.rpartition(".")[2]) for name in chosen} | set(map(key, chosen))
     groups = _groups(table)
     timed = [group for group, lists in groups.items() if (_TIMES | wanted) & set(map(key, lists))]
@@ -66,15 +69,15 @@ def _groups(table: pa.Table) -> dict[str, dict[str, Column]]:
             column = column.combine_chunks().storage
         if pa.types.is_struct(column.type):
             fields = {field.name: pc.struct_field(column, field.name) for field in column.type}
-            groups[name] = {inner: _plain(lists) for inner, lists in fields.items() if _is_list(lists.type)}
-        elif _is_list(column.type) and pa.types.is_struct(column.type.value_type):
+            groups[name] = {inner: _plain(lists) for inner, lists in fields.items() if is_list(lists.type)}
+        elif is_list(column.type) and pa.types.is_struct(column.type.value_type):
             offsets = pl.Series(np.r_[0, np.cumsum(_lengths(column))]).to_arrow()
             points = pa.chunked_array(pc.list_flatten(column), column.type.value_type).combine_chunks()
             groups[name] = {
                 field.name: _plain(pa.LargeListArray.from_arrays(offsets, values))
                 for field, values in zip(points.type, points.flatten(), strict=True)
             }
-        elif _is_list(column.type):
+        elif is_list(column.type):
             groups[""][name] = _plain(column)
         elif is_text(column.type) and len(column) and _starts_list(column[0].as_py()):
             inner = pc.utf8_trim(column.cast(pa.large_string()), "[]()")
@@ -84,10 +87,6 @@ def _groups(table: pa.Table) -> dict[str, dict[str, Column]]:
 
 def _starts_list(cell: str | None) -> bool:
     return bool(cell and cell[0] + cell[-1] in ("[]", "()"))
-
-
-def _is_list(kind: pa.DataType) -> bool:
-    return pa.types.is_list(kind) or pa.types.is_large_list(kind) or pa.types.is_fixed_size_list(kind)
 
 
 def _plain(lists: Column) -> Column:

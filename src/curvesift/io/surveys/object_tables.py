@@ -11,7 +11,7 @@ from curvesift.errors import InputError
 from curvesift.io.columns.ids import as_ids, check_exact, gather, match
 from curvesift.io.columns.names import ROLES, find, named
 from curvesift.io.columns.types import plain_text, stacked, texts, typed
-from curvesift.io.files.raw_table import RawTable, naming
+from curvesift.io.files.raw_table import MALFORMED, RawTable, naming
 
 # In a table of objects, `target` is PLAsTiCC's class.
 ID_NAMES = ROLES["object_id"].replace(" target ", " ")
@@ -20,6 +20,8 @@ ID_NAMES = ROLES["object_id"].replace(" target ", " ")
 def split_ids(table: pa.Table, columns: Mapping[str, str]) -> tuple[pl.Series, pa.Table]:
     """The ids, and the other named columns. Empty rows are left out."""
     names = table.column_names
+    if MALFORMED in names:
+        raise InputError("some of its rows have too few or too many cells: correct them")
     name = (named(names, columns["object_id"]) if "object_id" in columns else None) or find(names, ID_NAMES)
     # pandas writes its index under no name.
     name = "" if name is None and names[:1] == [""] and names.count("") == 1 else name

@@ -1,14 +1,16 @@
 """`Observations`: rows of photometry whose meaning is known, and why a row is dropped."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import IntEnum
+from typing import NamedTuple
 
 import numpy as np
 import polars as pl
 
 # No star is as faint as 50 or as bright as -9, so 99.999, 100, -99 and their like are markers.
 _MAGNITUDES = (-8.999, 50.0)
+_LOWEST_INSTRUMENTAL = -50.0
 _MAGNITUDE_ERROR_MARKERS = (9.99, 9.999, 9.9999)
 _LARGEST_MAGNITUDE_ERROR = 90.0
 # No unit of flux gives numbers beyond these, and the weights of such points would overflow.
@@ -22,25 +24,26 @@ class DropReason(IntEnum):
     NO_ROW = 1  # stands in for an object without points, or for an empty line; not counted
     NO_ID = 2
     NO_BAND = 3
-    UPPER_LIMIT = 4
+    UPPER_LIMIT = 4  # kept, but beside the measurements
     FLAGGED = 5
     NOT_FINITE = 6
     SENTINEL = 7
     BAD_ERROR = 8
     REPEATED = 9
     ABSURD_TIME = 10
+    MALFORMED = 11
 
 
 REASON_TEXT = {
     DropReason.NO_ID: "no object id",
     DropReason.NO_BAND: "no band",
-    DropReason.UPPER_LIMIT: "upper limit",
     DropReason.FLAGGED: "bad quality flag",
     DropReason.NOT_FINITE: "missing or not finite",
     DropReason.SENTINEL: "sentinel value",
     DropReason.BAD_ERROR: "error not positive",
     DropReason.REPEATED: "repeated",
     DropReason.ABSURD_TIME: "absurd time",
+    DropReason.MALFORMED: "unreadable",
 }
 
 
@@ -54,6 +57,23 @@ class Meaning:
     time_frame: str | None = None
     # ZTF's ids are per field and band, so that only position says which are one star.
     local_ids: bool = False
+    # False for curves that were levelled before they were written, or must stay as they are.
+    may_level: bool = True
+
+
+class Account(NamedTuple):
+    """How a table was understood.
+
+    `columns` says which was taken for each role, and `weighty` are those of the `unused` that may matter.
+    `choices` are the columns of the roles that every part of one file must agree on.
+    """
+
+    format: str = ""
+    columns: str = ""
+    scale: str = ""
+    unused: Sequence[str] = ()
+    weighty: Sequence[str] = ()
+    choices: Mapping[str, str] = {}
 
 
 @dataclass(frozen=True)
@@ -61,7 +81,8 @@ class Observations:
     """Rows in any order. `object` and `band` are positions in `ids` and `bands`.
 
     `ids` is text; it may repeat, and is null for rows without one. `extras` are further columns of
-    the same rows, which become the objects' metadata.
+    the same rows, which become the objects' metadata. `error` is NaN where the file has none. `segment`
+    numbers each row's instrument or, if it is odd, its sector.
     """
 
     source: str
@@ -75,9 +96,10 @@ class Observations:
     error: np.ndarray
     reason: np.ndarray
     detected: np.ndarray | None = None
+    segment: np.ndarray | None = None
     extras: Mapping[str, pl.Series] = field(default_factory=dict)
     notes: tuple[str, ...] = ()
-    format: str = ""
+    account: Account = Account()
 
 
 def reject(reason: np.ndarray, rows: np.ndarray, why: DropReason) -> None:
@@ -92,13 +114,26 @@ def counted(reason: np.ndarray) -> dict[str, int]:
     return {text: int(counts[why]) for why, text in REASON_TEXT.items() if counts[why]}
 
 
+def is_magnitude(value: np.ndarray, instrumental: bool = False) -> np.ndarray:
+    return (value > (_LOWEST_INSTRUMENTAL if instrumental else _MAGNITUDES[0])) & (value < _MAGNITUDES[1])
+
+
 def reject_bad_values(
-    reason: np.ndarray, time: np.ndarray, value: np.ndarray, error: np.ndarray, is_flux: bool
+    reason: np.ndarray, value: np.ndarray, error: np.ndarray, is_flux: bool, instrumental: bool
 ) -> None:
-    """Mark the rows that are bad in themselves."""
-    reject(reason, ~(np.isfinite(time) & np.isfinite(value) & np.isfinite(error)), DropReason.NOT_FINITE)
+    """Mark the rows whose brightness is bad in itself. A missing error is no fault."""
+    if not len(value):
+        return
+    # The extremes are quicker to find than the rows, and in most tables they are sound.
+    ends, (least, most) = np.array([value.min(), value.max()]), (error.min(), error.max())
+    sound = np.abs(ends) <= _LARGEST if is_flux else is_magnitude(ends)
+    if sound.all() and least >= _SMALLEST_ERROR and most <= (_LARGEST if is_flux else 9):
+        return
+    reject(reason, ~np.isfinite(value) | np.isinf(error), DropReason.NOT_FINITE)
     if not is_flux:
-        marked = (value <= _MAGNITUDES[0]) | (value >= _MAGNITUDES[1]) | (error >= _LARGEST_MAGNITUDE_ERROR)
+        # Instrumental magnitudes are negative as a rule; a lone -9 among others is still a marker.
+        instrumental = instrumental and bool(np.mean(value < 0) > 0.5)
+        marked = ~is_magnitude(value, instrumental) | (error >= _LARGEST_MAGNITUDE_ERROR)
         large = np.flatnonzero(error > 9)
         marked[large] |= np.isin(error[large].round(5), _MAGNITUDE_ERROR_MARKERS)
         reject(reason, marked, DropReason.SENTINEL)
