@@ -65,7 +65,22 @@ def space_curve(points=100_000):
     return cs.read({"time": time, "mag": mag}, columns={"band": "TESS", "mag_err": "0.001"})
 
 
+def beside_five_periodograms():
+    curves = cs.read(DATA / "sdss_rrlyrae" / "thinned_30.parquet").slice(0, 20)
+    jobs = [
+        (time[own], mag[own], error[own], *grid)
+        for index, (time, mag, error, *grid) in enumerate(nifty_jobs(curves))
+        for own in (curves.slice(index, index + 1).point_bands() == band for band in range(5))
+        if own.sum() > 2
+    ]
+    ours, theirs = measure(lambda: cs.find_periods(curves)), measure(lambda: nifty_periods(jobs))
+    return Timing(
+        "`find_periods`, 20 stars of 30 points in five bands", ours, "nifty-ls, a periodogram a band", theirs
+    )
+
+
 def run():
+    yield beside_five_periodograms()
     crts, eros, eclipsing = (
         cs.read(DATA / name / "observations.parquet") for name in ("crts", "eros", "ztf_eclipsing")
     )

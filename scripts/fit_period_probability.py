@@ -25,21 +25,21 @@ from scripts.fit_period_prior import FOLDS, fitted_prior, fold_of
 
 # Set, points kept (0 for all), and one star in how many. The sets without periods are all wrong answers.
 PERIODIC = (
-    ("crts", 0, 3),
+    ("crts", 0, 2),
     *(("crts", points, 13) for points in (12, 20, 30, 45, 70)),
     *(("sdss_rrlyrae", points, 1) for points in (0, 12, 20, 30, 40)),
     *(("ogle_cepheids", points, 2) for points in (0, 14, 20, 30)),
     *(("ztf_eclipsing", points, 1) for points in (0, 100, 300)),
 )
 APERIODIC = (
-    *((name, 0, 2) for name in ("sdss_quasars", "crts_field")),
+    *((name, 0, 6) for name in ("sdss_quasars", "crts_field")),
     *(
-        (name, points, 7)
+        (name, points, 16)
         for name in ("sdss_quasars", "crts_field", "ogle_dwarf_novae")
         for points in (20, 40)
     ),
-    ("ogle_dwarf_novae", 300, 6),
-    ("ztf_supernovae", 0, 20),
+    ("ogle_dwarf_novae", 300, 16),
+    ("ztf_supernovae", 0, 60),
 )
 # Simulated stars stand for short, dense runs: points and years.
 SIMULATED = ((2000, 0.08), (400, 0.3), (60, 0.5), (20, 1))

@@ -5,7 +5,6 @@
 It takes about ten minutes on two cores. Run it again whenever a `variable` feature changes.
 """
 
-from curvesift.models.likelihoods import Likelihoods
 import logging
 from dataclasses import replace
 
@@ -16,6 +15,7 @@ import curvesift as cs
 from curvesift.features.variable.feature_set import FEATURE_SET, describe
 from curvesift.models.builtin import BUILT_IN
 from curvesift.models.inputs import Inputs
+from curvesift.models.likelihoods import Likelihoods
 from curvesift.models.period_rules import PeriodRules
 from scripts.variables.classes import CLASSES, UNKNOWN
 from scripts.variables.examples import training_table
@@ -78,7 +78,9 @@ def for_curves(model, table):
         inputs=Inputs(COLUMNS, "variable", fewest_points=FEWEST_POINTS, revision=FEATURE_SET.revision),
         period_rules=rules,
         last_is_unknown=True,
-        likelihoods=Likelihoods.of_prior(np.array([np.mean(table["label"].to_numpy() == name) for name in model.classes[:-1]])),
+        likelihoods=Likelihoods.of_prior(
+            np.array([np.mean(table["label"].to_numpy() == name) for name in model.classes[:-1]])
+        ),
         name="variables",
         unfamiliar_above=_UNFAMILIAR_ABOVE,
         class_sizes=stars,

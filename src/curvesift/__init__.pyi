@@ -1,13 +1,14 @@
 from . import simulate as simulate
 from ._utils.threads import set_threads as set_threads
 from ._version import __version__ as __version__
+from .analysis.catalogue import write_table as write_table
 from .analysis.inspection.explain import explain as explain
 from .analysis.inspection.explore import explore as explore
 from .analysis.inspection.survey_summary import Highlights as Highlights
 from .analysis.selection import select as select
-from .analysis.training.score import score as score
 from .analysis.study.study import study as study
 from .analysis.training.evaluate import evaluate as evaluate
+from .analysis.training.score import score as score
 from .analysis.training.train import train as train
 from .batch.run import run as run
 from .curves import LightCurves as LightCurves

@@ -10,7 +10,7 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from sklearn.base import clone
 from sklearn.datasets import load_iris, make_classification
-from sklearn.model_selection import GridSearchCV
+from sklearn.model_selection import GridSearchCV, cross_val_score
 from sklearn.pipeline import make_pipeline
 from sklearn.utils.estimator_checks import check_dataframe_column_names_consistency, parametrize_with_checks
 
@@ -52,13 +52,17 @@ def test_a_grid_search_over_a_pipeline_keeps_feature_names(estimator):
 
 
 @each(CLASSIFIERS)
-def test_a_row_with_nothing_gets_no_class(estimator):
-    X, y = load_iris(return_X_y=True)
+def test_a_row_with_nothing_gets_the_training_shares_so_that_scorers_work(estimator):
+    X, y = (part[20:130] for part in load_iris(return_X_y=True))
     model = clone(estimator).fit(X, np.array(["a", "b", "c"])[y])
     rows = np.array([X[0], [np.nan, np.inf, np.nan, -np.inf]])
-    assert model.predict(rows).tolist() == ["a", None]
-    assert np.isnan(model.predict_proba(rows)).tolist() == [[False] * 3, [True] * 3]
-    assert model.score(rows, ["a", "a"]) == 0.5
+    assert model.predict(rows).tolist() == ["a", "b"]
+    assert model.predict_proba(rows)[1] == pytest.approx(np.array([30, 50, 30]) / 110)
+    for scoring in ("f1_macro", "neg_log_loss"):
+        scores = cross_val_score(
+            estimator, np.r_[X, rows], np.r_[y, 0, 0], scoring=scoring, cv=2, error_score="raise"
+        )
+        assert np.isfinite(scores).all()
     with pytest.raises(cs.InputError, match="no class"):
         model.explain(rows[1])
 
@@ -137,3 +141,11 @@ def test_fitted_models_predict_without_scikit_learn():
     )
     run = subprocess.run([sys.executable, "-c", script], input=pickle.dumps((models, X)), capture_output=True)
     assert run.stdout.strip() == b"False"
+
+
+@each(CLASSIFIERS)
+def test_infinity_trains_the_same_model_as_nan(estimator):
+    X, y = load_iris(return_X_y=True)
+    gaps = np.random.default_rng(0).random(X.shape) < 0.1
+    one, other = (clone(estimator).fit(np.where(gaps, missing, X), y) for missing in (np.nan, np.inf))
+    np.testing.assert_array_equal(one.predict_proba(X), other.predict_proba(X))

@@ -251,3 +251,84 @@ def test_a_planet_s_transits_are_not_taken_for_twin_eclipses():
     mag = 10 + 0.009 * np.exp(-0.5 * ((time / 3.29 % 1 - 0.5) / 0.014) ** 2) + random.normal(0, 0.001, 4000)
     curves = cs.read({"time": time, "mag": mag, "mag_err": np.full(4000, 0.001)})
     assert cs.find_periods(curves)["period"][0] == pytest.approx(3.29, rel=1e-3)
+
+
+def thin_stars(classes, points, bands="ugriz"):
+    return variable_stars(60, seed=points, classes=classes, bands=list(bands), points=points, years=4)
+
+
+def are_right(survey, found):
+    return ((found["period"] / survey.labels["period"] - 1).abs() < 0.01).to_numpy()
+
+
+def test_thirty_points_in_five_bands_give_the_period_and_an_honest_probability():
+    survey = thin_stars(["RRab", "RRc", "CEP"], 30)
+    found = cs.find_periods(survey.curves)
+    right, chance = are_right(survey, found), found["period_probability"].to_numpy()
+    assert right.mean() >= 0.85
+    assert right[chance > 0.9].mean() >= 0.95
+    assert chance.mean() == pytest.approx(right.mean(), abs=0.12)
+
+
+def test_too_few_points_give_a_low_probability():
+    survey = thin_stars(["RRab", "EW"], 12)
+    found = cs.find_periods(survey.curves).fill_nan(0)
+    assert found["period_probability"].mean() < 0.35
+
+
+def test_a_shape_that_no_family_has_still_gets_its_period():
+    time = nights(45, seed=3)
+    slow_rise = 0.9 * (time / 1.234 % 1 - 0.5)
+    assert solve(time, -slow_rise)["period"] == pytest.approx(1.234, rel=1e-3)
+
+
+def test_random_walks_have_no_secure_period():
+    for seed in range(12):
+        time, random = nights(200, 2500, seed), np.random.default_rng(seed)
+        found = solve(
+            time, np.cumsum(0.008 * np.sqrt(np.diff(time, prepend=time[0])) * random.normal(size=200))
+        )
+        assert found["false_alarm"] > 1e-3
+        assert found["period_probability"] < 0.9
+
+
+@pytest.mark.parametrize("depth", [0.01, 0.1])
+def test_flat_transits_are_never_doubled(depth):
+    time = 59000 + np.arange(1300) / 48
+    for seed in range(6):
+        mag = depth * (np.abs(time / 3.92 % 1 - 0.5) < 0.014)
+        assert solve(time, mag, sigma=depth / 12, seed=seed)["period"] == pytest.approx(3.92, rel=2e-3)
+
+
+def test_a_pulsator_of_many_modes_is_not_doubled():
+    time = 59000 + np.arange(4000) / 48
+    mag = sum(size * wave(time, period) for size, period in [(2e-3, 0.1216), (1e-3, 0.0811), (8e-4, 0.2435)])
+    assert solve(time, mag, sigma=1e-4)["period"] == pytest.approx(0.1216, rel=1e-3)
+
+
+def test_the_other_reading_is_a_runner_up_where_one_band_cannot_tell():
+    time = nights()
+    found = solve(time, 0.08 * wave(time, 0.17), sigma=0.06)
+    assert sorted([found["period"], found["runner_up_1"]]) == pytest.approx([0.17, 0.34], rel=1e-3)
+    assert found["runner_up_1_log_odds"] > -3
+    assert found["period_probability"] < 0.92
+
+
+def test_the_amplitude_is_peak_to_peak_and_the_epoch_an_extreme():
+    time, grid = nights(), np.linspace(0, 0.55, 2001)
+
+    def pulsation(t):
+        return sum(0.3 * 0.5 ** (k - 1) * np.sin(2 * np.pi * k * t / 0.55) for k in (1, 2, 3)) * -1
+
+    found = solve(time, pulsation(time))
+    assert found["amplitude"] == pytest.approx(np.ptp(pulsation(grid)), rel=0.02)
+    assert pulsation(found["epoch"]) == pytest.approx(pulsation(grid).min(), abs=0.005)
+    binary = solve(time, dips(time, 1.3, 0.7, 0.04, 0.2) + dips(time, 1.3, 0.3, 0.04, 0.7))
+    assert binary["epoch"] / 1.3 % 1 == pytest.approx(0.2, abs=0.005)
+
+
+def test_the_command_prints_without_an_output(command, stars, tmp_path):
+    stars.curves.slice(0, 2).to_frame().write_csv(path := tmp_path / "stars.csv")
+    status, printed, _ = command("periods", path)
+    assert status == 0
+    assert float(printed.splitlines()[1].split()[1]) == pytest.approx(stars.labels["period"][0], rel=1e-3)

@@ -1,11 +1,11 @@
 """Where a cross-validated classifier goes wrong: by fold, by class, by confidence and by object."""
 
-from curvesift.analysis.training.scores import Scores
 import numpy as np
 import polars as pl
 
 from curvesift.analysis.inspection.single_object import View, view_of
 from curvesift.analysis.training.evaluate import Evaluation
+from curvesift.analysis.training.scores import Scores
 from curvesift.curves import LightCurves
 
 _CONFIDENCE_BINS, _POINT_BINS = 10, 6
@@ -45,12 +45,14 @@ def roc_areas(evaluation: Evaluation, kind: str) -> np.ndarray:
     for code, column in enumerate(np.nan_to_num(evaluation.results[kind].probabilities).T):
         members, others = column[codes == code], np.sort(column[codes != code])
         if len(members) and len(others) and column.any():
-            areas[code] = np.mean([np.searchsorted(others, members, side) for side in ("left", "right")]) / len(others)
+            areas[code] = np.mean(
+                [np.searchsorted(others, members, side) for side in ("left", "right")]
+            ) / len(others)
     return areas
 
 
 def thresholds(evaluation: Evaluation, kind: str) -> pl.DataFrame:
-    """For each `class` and `threshold` on its probability: the objects `selected`, `purity` and `completeness`.
+    """For each `class` and `threshold` on its probability: `selected`, `purity` and `completeness`.
 
     The purity is that among these labelled objects. In a survey of another mix, `curvesift.select` gives it.
     """
@@ -60,7 +62,9 @@ def thresholds(evaluation: Evaluation, kind: str) -> pl.DataFrame:
         selected, right = above.sum(axis=0), above[codes == code].sum(axis=0)
         columns = {"class": evaluation.classes[code], "threshold": _THRESHOLDS, "selected": selected}
         purity = np.where(selected > 0, right / np.maximum(selected, 1), np.nan)
-        parts.append(pl.DataFrame(columns | {"purity": purity, "completeness": right / np.sum(codes == code)}))
+        parts.append(
+            pl.DataFrame(columns | {"purity": purity, "completeness": right / np.sum(codes == code)})
+        )
     return pl.concat(parts)
 
 
@@ -90,7 +94,11 @@ def calibration(evaluation: Evaluation) -> pl.DataFrame:
     """
     codes = evaluation.data.examples.codes
     by_class = evaluation.options.weights_of(evaluation.classes)
-    weights = (by_class / np.maximum(np.bincount(codes, minlength=len(by_class)), 1) if evaluation.options.prior == "balanced" else by_class)[codes]
+    weights = (
+        by_class / np.maximum(np.bincount(codes, minlength=len(by_class)), 1)
+        if evaluation.options.prior == "balanced"
+        else by_class
+    )[codes]
     rows = []
     for kind, result in evaluation.results.items():
         confidence, right = result.probabilities.max(axis=1), result.probabilities.argmax(axis=1) == codes

@@ -44,7 +44,13 @@ class Selection:
         return f"<Selection: {count_of(len(self.table), 'object')}>\n{self.classes}"
 
 
-def select(model: Model | PathLike, table: TableLike, *, purity: float = 0.95, mix: Mapping[str, float] | Mapping[int, float] | None = None) -> Selection:
+def select(
+    model: Model | PathLike,
+    table: TableLike,
+    *,
+    purity: float = 0.95,
+    mix: Mapping[str, float] | Mapping[int, float] | None = None,
+) -> Selection:
     """Take the largest sample of each class that has this purity.
 
     A model's probabilities assume its own mix of classes. The table's mix is estimated by expectation
@@ -70,7 +76,9 @@ def select(model: Model | PathLike, table: TableLike, *, purity: float = 0.95, m
     probabilities = np.column_stack([table[name].cast(pl.Float64).to_numpy() for name in wanted])
     status = table["status"].to_numpy()
     # The mix may settle a doubt that was only between classes.
-    eligible = (status == USABLE) | ((status == UNCERTAIN) & (probabilities.max(axis=1) < model.uncertain_below))
+    eligible = (status == USABLE) | (
+        (status == UNCERTAIN) & (probabilities.max(axis=1) < model.uncertain_below)
+    )
     answered = np.flatnonzero(~np.isnan(probabilities).any(axis=1))
     if not len(answered):
         raise InputError("no object in the table has a class, so there is nothing to select from")
@@ -82,7 +90,10 @@ def select(model: Model | PathLike, table: TableLike, *, purity: float = 0.95, m
     posterior /= posterior.sum(axis=1, keepdims=True)
     best, chance = posterior.argmax(axis=1), posterior.max(axis=1)
 
-    samples = [_purest(np.flatnonzero((best == code) & eligible[answered]), chance, purity) for code in range(len(shares))]
+    samples = [
+        _purest(np.flatnonzero((best == code) & eligible[answered]), chance, purity)
+        for code in range(len(shares))
+    ]
     right = np.array([chance[rows].sum() for rows in samples])
     sizes, rows = np.array([len(one) for one in samples]), np.sort(np.concatenate(samples))
     classes = {
@@ -113,7 +124,10 @@ def _given_mix(mix: Mapping[str, float] | Mapping[int, float], model: Model) -> 
         raise InputError(f"the model has no class {listed(sorted(strange))}: check {option('mix')}")
     shares = np.array([given.get(name, 0.0) for name in model.classes], float)
     if not (np.all((shares >= 0) & (shares < np.inf)) and np.count_nonzero(shares) > 1):
-        raise InputError(f"{option('mix')} needs a positive count or share for each class that is present, and two at least")
+        raise InputError(
+            f"{option('mix')} needs a positive count or share for each class that is present, and two at"
+            " least"
+        )
     return shares / shares.sum()
 
 
@@ -138,7 +152,8 @@ def _estimated_mix(likelihoods: np.ndarray, model: Model) -> tuple[np.ndarray, n
     errors = np.sqrt(np.maximum(covariance.diagonal() - covariance.sum(axis=1) ** 2 / covariance.sum(), 0))
     if loose := [model.classes[at] for at in np.flatnonzero(errors > np.maximum(_LOOSE, shares / 2))]:
         log.warning(
-            f"The shares of {listed(loose)} cannot be estimated well: the model hardly tells them apart in this"
+            f"The shares of {listed(loose)} cannot be estimated well: the model hardly tells them apart in"
+            " this"
             f" table. Doubt their purities, or give {option('mix')}."
         )
     return shares, errors

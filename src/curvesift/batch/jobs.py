@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 import polars as pl
 
+from curvesift.analysis.catalogue import write_table
 from curvesift.curves import LightCurves
 from curvesift.features.base import FeatureSettings
 from curvesift.io.columns.names import is_converted
@@ -39,6 +40,9 @@ class Job:
     def wrote(self, raw: RawTable) -> bool:
         """Whether a table among the input is an earlier result of this job, and so may be replaced."""
         return not holds_photometry(raw, ReadOptions())
+
+    def write(self, table: pl.DataFrame, output: str) -> None:
+        write_table(table, output)
 
     def table(self, source: Any, statuses: Counter[str]) -> pl.DataFrame:
         raise NotImplementedError
@@ -120,6 +124,9 @@ class Classify(Job):
 
     def wrote(self, raw: RawTable) -> bool:
         return not {"anomaly", "class_99"}.isdisjoint(raw.table.column_names)
+
+    def write(self, table: pl.DataFrame, output: str) -> None:
+        write_table(table, output, model=self.model)
 
     def table(self, source: LightCurves | pl.DataFrame, statuses: Counter[str]) -> pl.DataFrame:
         from curvesift.models.plasticc_submission import submission

@@ -24,7 +24,7 @@ from curvesift.io.files.paths import File, absolute, check_apart, files_at, file
 from curvesift.io.options import PathLike, ReadOptions, read_options
 from curvesift.io.read import read_files
 from curvesift.io.sources import ReadFailures, first_rows
-from curvesift.io.write import is_folder, write_table
+from curvesift.io.write import DESCRIBED, is_folder, table_suffix
 
 if TYPE_CHECKING:
     from distributed import Client
@@ -102,6 +102,12 @@ def run(
     if output is None or (fits and not (to_folder or scheduler or is_url(output))):
         return _at_once(job, files, output, metadata, choices, budget)
 
+    if not to_folder and table_suffix(output) in DESCRIBED:
+        raise InputError(
+            f"{output}: this format is written whole, on this machine, and the run would be streamed: write"
+            f" Parquet and select from that, or raise {option('memory')}"
+        )
+
     from curvesift.batch.executors import Runner, connected
     from curvesift.batch.output import Output
     from curvesift.batch.spill import Intake
@@ -147,7 +153,7 @@ def _at_once(
         table = pl.concat(job.tables(source, budget.objects, statuses), rechunk=False)
     log_summed(warnings)
     if output is not None:
-        write_table(table, output)
+        job.write(table, output)
     summary = job.summary([table], source.object if isinstance(source, LightCurves) else None)
     _log_unreadable(failures)
     return Outcome(len(source), *table.shape, statuses, list(failures.unreadable.values()), summary, table)

@@ -92,7 +92,12 @@ def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None
     for at, name in enumerate(header):
         table.add_column(name, justify="left" if all(isinstance(row[at], str) for row in body) else "right")
     for row in body:
-        table.add_row(*((f"{cell:.3f}" if cell == cell else "-") if isinstance(cell, float) else str(cell) for cell in row))
+        table.add_row(
+            *(
+                (f"{cell:.3f}" if cell == cell else "-") if isinstance(cell, float) else str(cell)
+                for cell in row
+            )
+        )
     # Each line is printed without its padding, which would wrap in a narrow terminal.
     for line in Console(width=_WIDEST, markup=False, emoji=False).render_lines(table, pad=False):
         print("".join(part.text for part in line).rstrip())

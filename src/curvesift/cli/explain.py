@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 from cyclopts import Parameter
 
-from curvesift.cli.options import Inputs, Reading, page_writer
+from curvesift.cli.options import Inputs, ModelName, Reading, page_writer
 
 if TYPE_CHECKING:
     from curvesift.analysis.inspection.explain import ObjectExplanation
@@ -14,7 +14,7 @@ _REASONS_PRINTED = 6
 
 
 def explain(
-    model: str,
+    model: ModelName,
     inputs: Inputs,
     /,
     *,
@@ -26,8 +26,6 @@ def explain(
 
     Parameters
     ----------
-    model
-        A model file, or "variables" for the built-in one.
     object_id
         The object's id. It can be left out if the input holds only one.
     output

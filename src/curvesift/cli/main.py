@@ -66,7 +66,12 @@ def run(arguments: list[str]) -> int:
         return app.meta([*arguments[1:], "--help"] if arguments[:1] == ["help"] else arguments) or 0
     except MissingArgumentError as error:
         name = error.argument.name if error.argument else "an argument"
-        needs_model = name in ("MODEL", "INPUT") and not {"classify", "explain", "score", "select"}.isdisjoint(arguments)
+        needs_model = name in ("MODEL", "INPUT") and not {
+            "classify",
+            "explain",
+            "score",
+            "select",
+        }.isdisjoint(arguments)
         advice = "give a model and then the input, as in: variables star.csv" if needs_model else "see --help"
         say(f"error: {'MODEL or INPUT' if needs_model else name} is missing, or has no value: {advice}")
         return 2

@@ -13,7 +13,10 @@ from curvesift.errors import InputError
 
 Inputs = Annotated[list[str], Parameter(name="INPUT", help="Files, folders or globs.")]
 Table = Annotated[
-    str, Parameter(alias="-o", help="The table to write (.csv, .csv.gz or .parquet), or FOLDER/ for parts.")
+    str,
+    Parameter(
+        alias="-o", help="The table to write (.csv, .parquet, .fits, .ecsv or .vot), or FOLDER/ for parts."
+    ),
 ]
 Json = Annotated[bool, Parameter(name="--json", help="Print the scores as JSON.", show_default=False)]
 Repeated = Annotated[tuple[str, ...], Parameter(show_default=False)]

@@ -11,7 +11,15 @@ from curvesift.cli.console import print_table
 from curvesift.cli.options import ModelName, Repeated, class_numbers
 
 
-def select(model: ModelName, table: str, /, *, output: Annotated[Path | None, Parameter(alias="-o")] = None, purity: float = 0.95, mix: Repeated = ()) -> None:
+def select(
+    model: ModelName,
+    table: str,
+    /,
+    *,
+    output: Annotated[Path | None, Parameter(alias="-o")] = None,
+    purity: float = 0.95,
+    mix: Repeated = (),
+) -> None:
     """Take the largest sample of each class that has a given purity.
 
     Parameters
@@ -35,9 +43,14 @@ def select(model: ModelName, table: str, /, *, output: Annotated[Path | None, Pa
         table_suffix(output)
         check_apart(str(output), [table, model])
     loaded = load(model)
-    found = selection.select(loaded, table, purity=purity, mix=class_numbers(mix, "--mix", "RRab=500") or None)
+    found = selection.select(
+        loaded, table, purity=purity, mix=class_numbers(mix, "--mix", "RRab=500") or None
+    )
     print("Purity and completeness are those to expect, if the objects are like the model's own.\n")
-    print_table(found.classes.columns, [["-" if cell is None else cell for cell in row] for row in found.classes.rows()])
+    print_table(
+        found.classes.columns,
+        [["-" if cell is None else cell for cell in row] for row in found.classes.rows()],
+    )
     if output:
         write_table(found.table, output, model=loaded)
         log.info(f"Wrote {count_of(len(found.table), 'object')} to {output}.")

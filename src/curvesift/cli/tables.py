@@ -8,7 +8,16 @@ from cyclopts import Parameter
 from curvesift._utils.logs import log
 from curvesift._utils.text import count_of
 from curvesift.cli.console import INCOMPLETE, print_table
-from curvesift.cli.options import Extracting, Inputs, Reading, Scaling, Searching, Table, page_writer
+from curvesift.cli.options import (
+    Extracting,
+    Inputs,
+    ModelName,
+    Reading,
+    Scaling,
+    Searching,
+    Table,
+    page_writer,
+)
 from curvesift.errors import InputError
 
 if TYPE_CHECKING:
@@ -16,10 +25,12 @@ if TYPE_CHECKING:
     from curvesift.batch.run import Outcome
 
 _MOST_PRINTED = 40
+_SHOWN_WITH_CLASS = {"family": "", "period": ".7g", "peak_time": ".1f"}
 TableOrScreen = Annotated[
     str | None,
     Parameter(
-        alias="-o", help="The table to write, or FOLDER/ for parts. Without it, the first rows are printed."
+        alias="-o",
+        help="A table (.csv, .parquet, .fits, .ecsv, .vot), or FOLDER/ for parts. Without it, rows are printed.",
     ),
 ]
 
@@ -102,29 +113,25 @@ def features(
 
 
 def classify(
-    model: str,
+    model: ModelName,
     inputs: Inputs,
     /,
     *,
-    output: Annotated[str | None, Parameter(alias="-o")] = None,
+    output: TableOrScreen = None,
     kaggle: bool = False,
     report: Path | None = None,
     reading: Reading = Reading(),
+    searching: Searching = Searching(),
     scaling: Scaling = Scaling(),
 ) -> int:
-    """Give each object a class and probabilities.
+    """Give each object a class, probabilities and the columns of a catalogue.
 
     Parameters
     ----------
-    model
-        A model file, or "variables" for the built-in one.
-    output
-        The table to write (.csv, .csv.gz or .parquet), or FOLDER/ for parts. Without it, the first
-        classes are printed.
     kaggle
         Write the PLAsTiCC challenge's submission.
     report
-        An .html file or a folder, for a page of the class counts and the objects most worth a look.
+        An .html file or a folder, for a page of the classes and the objects most worth a look.
     """
     from curvesift.batch.jobs import Classify
     from curvesift.models.model import load
@@ -132,22 +139,39 @@ def classify(
     if kaggle and (report or not output):
         raise InputError("--kaggle writes only the submission: give it -o TABLE, and no --report")
     write_page = page_writer(report, "classify")
-    if outcome := _run(Classify(load(model), kaggle, bool(report)), inputs, output, reading, scaling):
+    job = Classify(load(model).searching(**vars(searching)), kaggle, bool(report))
+    if outcome := _run(job, inputs, output, reading, scaling):
         write_page(outcome.summary)
         counts = ", ".join(f"{count:,} {status}" for status, count in outcome.statuses.most_common())
         if output or outcome.table is None:
             log.info(f"Wrote {count_of(outcome.objects, 'object')} to {output}: {counts}.")
         else:
+            first = outcome.table.head(_MOST_PRINTED)
+            extra = {
+                name: spec
+                for name, spec in _SHOWN_WITH_CLASS.items()
+                if name in first and first[name].count()
+            }
             rows = [
-                (str(row["object_id"]), row["class"] or "", row.get(f"p_{row['class']}", ""), row["status"])
-                for row in outcome.table.head(_MOST_PRINTED).iter_rows(named=True)
+                (
+                    str(row["object_id"]),
+                    row["class"] or "",
+                    row.get(f"p_{row['class']}", ""),
+                    row["status"],
+                    *_cells(row, extra),
+                )
+                for row in first.iter_rows(named=True)
             ]
-            print_table(("object_id", "class", "probability", "status"), rows)
+            print_table(("object_id", "class", "probability", "status", *extra), rows)
             if outcome.objects > _MOST_PRINTED:
                 log.warning(
                     f"These are the first of {outcome.objects:,} ({counts}): -o TABLE writes them all."
                 )
     return _status(outcome)
+
+
+def _cells(row: dict[str, object], formats: dict[str, str]) -> list[str]:
+    return ["" if row[name] is None else format(row[name], spec) for name, spec in formats.items()]
 
 
 def _show(outcome: "Outcome", output: str | None, what: str, formats: dict[str, str]) -> None:
@@ -157,13 +181,7 @@ def _show(outcome: "Outcome", output: str | None, what: str, formats: dict[str, 
         return
     formats = {"object_id": "", **formats}
     rows = outcome.table.head(_MOST_PRINTED).iter_rows(named=True)
-    print_table(
-        list(formats),
-        [
-            ["" if row[name] is None else format(row[name], spec) for name, spec in formats.items()]
-            for row in rows
-        ],
-    )
+    print_table(list(formats), [_cells(row, formats) for row in rows])
     if outcome.rows > _MOST_PRINTED:
         log.warning(f"These are the first of {outcome.rows:,} rows: -o TABLE writes them all.")
 

@@ -1,6 +1,5 @@
 """The commands that take labels: train, evaluate and score."""
 
-from curvesift.cli.options import ModelName, pairs
 import json
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -16,11 +15,13 @@ from curvesift.cli.options import (
     Json,
     LabelColumn,
     LabelFile,
+    ModelName,
     Reading,
     Repeated,
     ReportFolder,
     class_numbers,
     page_writer,
+    pairs,
     split_commas,
 )
 from curvesift.errors import InputError
@@ -213,16 +214,47 @@ def print_evaluation(evaluation: "Evaluation") -> None:
 
     scores, classes = evaluation.results[kind].scores, evaluation.classes
     print(f"\nEach class with {kind}; on the right, how many were called each class\n")
-    columns = (classes, scores.support, scores.precision, scores.recall, scores.f1, diagnostics.roc_areas(evaluation, kind))
-    called = (scores.confusion.any(axis=0) | evaluation.is_cross_validation).nonzero()[0]
-    rows = [(*row, *counts[called]) for *row, counts in zip(*columns, scores.confusion, strict=True) if counts.any()]
-    print_table(("class", "objects", "precision", "recall", "f1", "roc_area", *((*classes, "(none)")[at] for at in called)), rows)
+    columns = (
+        classes,
+        scores.support,
+        scores.precision,
+        scores.recall,
+        scores.f1,
+        diagnostics.roc_areas(evaluation, kind),
+    )
+    called = [
+        at for at, column in enumerate(scores.confusion.T) if evaluation.is_cross_validation or column.any()
+    ]
+    rows = [
+        (*row, *counts[called])
+        for *row, counts in zip(*columns, scores.confusion, strict=True)
+        if counts.any()
+    ]
+    print_table(
+        (
+            "class",
+            "objects",
+            "precision",
+            "recall",
+            "f1",
+            "roc_area",
+            *((*classes, "(none)")[at] for at in called),
+        ),
+        rows,
+    )
 
     print("\nPurity / completeness of each class, with at least this probability\n")
     cuts = diagnostics.thresholds(evaluation, kind)
-    cells = [f"{row['purity']:.2f} / {row['completeness']:.2f}" if row["selected"] else "-" for row in cuts.iter_rows(named=True) if row["threshold"] in _CUTS]
+    cells = [
+        f"{row['purity']:.2f} / {row['completeness']:.2f}" if row["selected"] else "-"
+        for row in cuts.iter_rows(named=True)
+        if row["threshold"] in _CUTS
+    ]
     names = cuts["class"].unique(maintain_order=True)
-    print_table(("class", *map(str, _CUTS)), [(name, *cells[at * len(_CUTS) : (at + 1) * len(_CUTS)]) for at, name in enumerate(names)])
+    print_table(
+        ("class", *map(str, _CUTS)),
+        [(name, *cells[at * len(_CUTS) : (at + 1) * len(_CUTS)]) for at, name in enumerate(names)],
+    )
     if len(by_points := diagnostics.scores_by_points(evaluation)):
         print("\nBy the number of points\n")
         print_table(by_points.columns[1:], by_points.filter(model=kind).drop("model").rows())

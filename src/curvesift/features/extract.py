@@ -88,11 +88,16 @@ def describe(chosen: FeatureSet, bands: Sequence[str], settings: FeatureSettings
     ]
 
 
+def endings_of(names: Sequence[str]) -> tuple[str, ...]:
+    """All that follows an underscore in these columns' names, which includes their bands."""
+    return tuple({name[at + 1 :]: 0 for name in names for at, letter in enumerate(name) if letter == "_"})
+
+
 def known_features(names: Sequence[str]) -> list[Feature]:
     """A table's columns as features, with the unit and meaning that their set declares."""
-    endings = {name[at + 1 :] for name in names for at, letter in enumerate(name) if letter == "_"}
     declared = [
-        {feature.name: feature for feature in feature_set(one).describe(tuple(endings))} for one in SET_NAMES
+        {feature.name: feature for feature in feature_set(one).describe(endings_of(names))}
+        for one in SET_NAMES
     ]
     # Sets share a few names, so the one that explains most of the table is believed.
     known = max(declared, key=lambda features: len(features.keys() & set(names)))

@@ -96,6 +96,16 @@ def read_input(
     return _read(source, metadata, choices, takes_tables=True)
 
 
+def read_table(source: TableLike) -> pl.DataFrame:
+    """A table with a row for each object, such as `classify` writes, from a frame, a file or a folder."""
+    if isinstance(source, pl.DataFrame):
+        return source
+    if not is_path(source):
+        return feature_table([open_table(source)], {})
+    raws = raw_tables([file.path for file in files_of([source])], ReadFailures(tolerated=False))
+    return feature_table([single for raw in raws for single in parted(raw)], {})
+
+
 def _read(source: Readable, metadata: TableLike | None, choices: ReadOptions, takes_tables: bool) -> Any:
     if isinstance(source, LightCurves):
         if choices != ReadOptions():

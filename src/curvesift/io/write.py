@@ -3,7 +3,7 @@
 import io
 import os
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from contextlib import ExitStack
 from dataclasses import replace
 from pathlib import Path
@@ -21,7 +21,10 @@ from curvesift.io.columns.names import CONVERTED
 from curvesift.io.columns.types import NEEDS_APOSTROPHE
 from curvesift.io.files.atomic import atomic_path
 
-TABLE_SUFFIXES = (".csv", ".csv.gz", ".parquet")
+# These hold units and descriptions, and are written whole. Each has astropy's name for its format.
+DESCRIBED = {".fits": "fits", ".ecsv": "ascii.ecsv", ".vot": "votable", ".xml": "votable"}
+TABLE_SUFFIXES = (".csv", ".csv.gz", ".parquet", *DESCRIBED)
+_MOST_FITS_COLUMNS = 999
 _PLAIN_NUMBER = r"^[-+]?\d+(\.\d+)?$"
 
 
@@ -44,9 +47,23 @@ def is_folder(output: str) -> bool:
     return False
 
 
-def write_table(frame: pl.DataFrame, path: str | os.PathLike[str]) -> None:
-    """Write CSV or Parquet, by the suffix."""
+def write_table(
+    frame: pl.DataFrame,
+    path: str | os.PathLike[str],
+    columns: Mapping[str, tuple[str, str]] | None = None,
+    facts: Mapping[str, str] | None = None,
+) -> None:
+    """Write a table in the format of its suffix: with units and descriptions, if that holds them."""
     suffix = table_suffix(path)
+    if suffix in DESCRIBED:
+        from curvesift.io.files.described_tables import write_described
+
+        if suffix == ".fits" and frame.width > _MOST_FITS_COLUMNS:
+            raise InputError(
+                f"{path}: FITS holds {_MOST_FITS_COLUMNS} columns, not {frame.width:,}: write Parquet"
+            )
+        with atomic_path(path) as temporary:
+            return write_described(frame, temporary, DESCRIBED[suffix], columns or {}, facts or {})
     with atomic_path(path) as temporary, pa.OSFile(str(temporary), "w") as file:
         write_frames([frame], file, suffix)
 

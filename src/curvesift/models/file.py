@@ -1,7 +1,7 @@
 """The model file: a zip archive of JSON, NumPy arrays and XGBoost's own format, with no pickle."""
 
-import hashlib
 import dataclasses
+import hashlib
 import io
 import json
 import os

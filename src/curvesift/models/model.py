@@ -1,14 +1,9 @@
 """The trained model: its features, its classifier and where it came from."""
 
-from dataclasses import replace
-from typing import Self
-from curvesift.features.base import FeatureSettings
-from curvesift.features.extract import feature_set
-from curvesift.models.inputs import Source
-from curvesift.models.likelihoods import Likelihoods
 import os
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from typing import Self
 
 import numpy as np
 import polars as pl
@@ -16,6 +11,8 @@ import polars as pl
 from curvesift._utils.html_repr import Displayed
 from curvesift.distance.anomaly.model import AnomalyModel
 from curvesift.errors import InputError
+from curvesift.features.base import FeatureSettings
+from curvesift.features.extract import feature_set
 from curvesift.io.options import Readable
 from curvesift.io.read import read_input
 from curvesift.models import file
@@ -23,8 +20,9 @@ from curvesift.models.answers import UNCERTAIN, UNFAMILIAR, Answers
 from curvesift.models.builtin import model_path
 from curvesift.models.classifier import Classifier
 from curvesift.models.feature_matrix import NO_FEATURES, USABLE, FeatureMatrix
-from curvesift.models.inputs import Inputs, ids_of
+from curvesift.models.inputs import Inputs, Source, ids_of
 from curvesift.models.kinds.table import KINDS, check_saved
+from curvesift.models.likelihoods import Likelihoods
 from curvesift.models.period_rules import PeriodRules
 
 
@@ -88,7 +86,9 @@ class Model(Displayed):
     def __repr__(self) -> str:
         return f"<Model: {self.kind}, {self.inputs.summary} features, classes {', '.join(self.classes)}>"
 
-    def classify(self, source: Readable, *, min_period: float | None = None, max_period: float | None = None) -> pl.DataFrame:
+    def classify(
+        self, source: Readable, *, min_period: float | None = None, max_period: float | None = None
+    ) -> pl.DataFrame:
         """Give every object a class, or the reason why it has none.
 
         Parameters
@@ -117,9 +117,16 @@ class Model(Displayed):
         if self.inputs.feature_set is None:
             raise InputError("the model was trained on a table of features, and searches for no period")
         own = self.inputs.settings
-        shortest, longest = (old if new is None else new for old, new in ((own.min_period, min_period), (own.max_period, max_period)))
+        shortest, longest = (
+            old if new is None else new
+            for old, new in ((own.min_period, min_period), (own.max_period, max_period))
+        )
         feature_set(self.inputs.feature_set).check(settings := FeatureSettings(shortest, longest, own.use))
         return replace(self, inputs=replace(self.inputs, settings=settings))
+
+    @property
+    def feature_sets(self) -> tuple[str, ...]:
+        return () if self.inputs.feature_set is None else (self.inputs.feature_set,)
 
     @property
     def class_likelihoods(self) -> Likelihoods:

@@ -1,6 +1,5 @@
 """Writing a result's page, with its figures as PDF and their numbers as CSV."""
 
-from curvesift.analysis.training.score import Scoring
 import gc
 import os
 from collections.abc import Callable, Iterator
@@ -14,6 +13,7 @@ from curvesift.analysis.inspection.explore import Exploration
 from curvesift.analysis.inspection.survey_summary import Highlights
 from curvesift.analysis.study.result import Study
 from curvesift.analysis.training.evaluate import Evaluation
+from curvesift.analysis.training.score import Scoring
 from curvesift.errors import InputError
 from curvesift.io.files.atomic import atomic_path
 from curvesift.io.write import write_table
@@ -44,7 +44,7 @@ def write_report(result: Result, path: str | os.PathLike[str]) -> Path:
     Parameters
     ----------
     result
-        What `explore`, `evaluate`, `score`, `study` or `explain` returned, or the `Highlights` of a classification.
+        What `explore`, `evaluate`, `score`, `study` or `explain` returned, or `Highlights`.
     path
         An `.html` file, or a folder for a page named after the command. An explanation can also be
         one picture: `.png`, `.pdf` or `.svg`.

@@ -1,7 +1,5 @@
 """A summary of a classified survey whose size does not grow with the number of objects."""
 
-from curvesift.analysis.inspection.single_object import Ephemeris
-from curvesift.models.feature_matrix import USABLE
 import heapq
 from collections import Counter
 from collections.abc import Callable, Iterable
@@ -13,12 +11,11 @@ import polars as pl
 
 from curvesift._utils.html_repr import Displayed
 from curvesift._utils.text import count_of
-from curvesift.analysis.inspection.single_object import View, view_of
+from curvesift.analysis.inspection.single_object import Ephemeris, View, view_of
 from curvesift.curves import LightCurves
-from curvesift.errors import InputError
 from curvesift.features.base import FeatureSettings
-from curvesift.io.columns.ids import match
 from curvesift.io.options import Readable
+from curvesift.models.feature_matrix import USABLE
 
 KEPT = 24
 # Of each class: the examples shown, and the objects drawn in a diagram. Only the largest classes are shown.
@@ -97,10 +94,16 @@ class Highlights(Displayed):
             # Ties go by id, so that the choice does not depend on how the objects were split up.
             keys = first[rows].tolist(), np.nan_to_num(second[rows]).tolist(), map(str, ids.gather(rows))
             best = heapq.nsmallest(count, zip(zip(*keys, strict=True), rows.tolist(), strict=True))
-            return tuple(Kept(rank, answer(row), None, fold(row), "epoch" in predictions) for rank, row in best)
+            return tuple(
+                Kept(rank, answer(row), None, fold(row), "epoch" in predictions) for rank, row in best
+            )
 
         def fold(row: int) -> Ephemeris | None:
-            if "epoch" not in predictions or predictions["epoch"][row] is None or predictions["false_alarm"][row] > _FOLDED_BELOW:
+            if (
+                "epoch" not in predictions
+                or predictions["epoch"][row] is None
+                or predictions["false_alarm"][row] > _FOLDED_BELOW
+            ):
                 return None
             return Ephemeris(predictions["period"][row], predictions["epoch"][row])
 
@@ -118,7 +121,9 @@ class Highlights(Displayed):
 
         counts = Counter(predictions["class"].to_list())
         winners, is_ok = probabilities.argmax(axis=1), (predictions["status"] == USABLE).to_numpy()
-        doubts = {name: np.where(is_ok & (winners == code), -confidence, np.nan) for code, name in enumerate(names)}
+        doubts = {
+            name: np.where(is_ok & (winners == code), -confidence, np.nan) for code, name in enumerate(names)
+        }
         summary = cls(
             {name: counts[name] for name in names},
             dict(Counter(predictions["status"].to_list())),
@@ -142,7 +147,9 @@ class Highlights(Displayed):
             anomaly=self.anomaly + other.anomaly,
             anomalous=_least(self.anomalous + other.anomalous),
             uncertain=_least(self.uncertain + other.uncertain),
-            examples={name: _least(kept + other.examples[name], EXAMPLES) for name, kept in self.examples.items()},
+            examples={
+                name: _least(kept + other.examples[name], EXAMPLES) for name, kept in self.examples.items()
+            },
             sample=_drawn(pl.concat([self.sample, other.sample])),
         )
 
@@ -152,12 +159,18 @@ class Highlights(Displayed):
         def filled(kept: tuple[Kept, ...]) -> tuple[Kept, ...]:
             return tuple(replace(one, curve=curve_of(one.answer["object_id"])) for one in kept)
 
-        examples = {name: filled(kept) if name in self.classes_shown else kept for name, kept in self.examples.items()}
-        return replace(self, anomalous=filled(self.anomalous), uncertain=filled(self.uncertain), examples=examples)
+        examples = {
+            name: filled(kept) if name in self.classes_shown else kept for name, kept in self.examples.items()
+        }
+        return replace(
+            self, anomalous=filled(self.anomalous), uncertain=filled(self.uncertain), examples=examples
+        )
 
     @property
     def classes_shown(self) -> list[str]:
-        return sorted((name for name in self.classes if self.examples[name]), key=lambda name: -self.classes[name])[:MOST_CLASSES_SHOWN]
+        return sorted(
+            (name for name in self.classes if self.examples[name]), key=lambda name: -self.classes[name]
+        )[:MOST_CLASSES_SHOWN]
 
     @property
     def objects(self) -> int:
@@ -165,7 +178,11 @@ class Highlights(Displayed):
 
     def views(self, kept: Iterable[Kept]) -> list[View]:
         """The kept objects' curves, folded where they are periodic."""
-        return [View(one.curve, one.fold) if one.is_measured else view_of(one.curve, self.settings) for one in kept if one.curve is not None]
+        return [
+            View(one.curve, one.fold) if one.is_measured else view_of(one.curve, self.settings)
+            for one in kept
+            if one.curve is not None
+        ]
 
     def __repr__(self) -> str:
         return f"<Highlights: {count_of(self.objects, 'object')}, {len(self.classes)} classes>"
@@ -176,7 +193,10 @@ def _least(kept: Iterable[Kept], count: int = KEPT) -> tuple[Kept, ...]:
 
 
 def _sample_of(predictions: pl.DataFrame) -> pl.DataFrame:
-    columns = (pl.col(name) if name in predictions else pl.lit(None, pl.Float64).alias(name) for name in _DRAWN_COLUMNS)
+    columns = (
+        pl.col(name) if name in predictions else pl.lit(None, pl.Float64).alias(name)
+        for name in _DRAWN_COLUMNS
+    )
     chosen = predictions.filter(status=USABLE).with_columns(pl.col("object_id").cast(pl.String))
     return _drawn(chosen.select("object_id", "class", *columns))
 

@@ -1,8 +1,8 @@
 """Cross-validation: every object is scored by a classifier that never saw it."""
 
-from typing import ClassVar
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from typing import ClassVar
 
 import numpy as np
 

@@ -62,28 +62,44 @@ def score(
     source, labels = paired_by_row(source, labels)
     objects, table = with_labels(read_input(source), read_labels(labels))
     if strange := sorted(set(renames.values()) - set(model.classes)):
-        raise InputError(f"the model has no class {listed(strange)}, only {', '.join(model.classes)}: check {option('map')}")
+        raise InputError(
+            f"the model has no class {listed(strange)}, only {', '.join(model.classes)}: check"
+            f" {option('map')}"
+        )
     if unused := sorted(renames.keys() - set(table["label"])):
         log.warning(f"No object has the label {listed(unused)}, which {option('map')} names.")
     names = [renames.get(name, name) for name in table["label"].to_list()]
     lacking = in_class_order(set(names) - set(model.classes))
     advice = f"{option('map', **{lacking[0]: model.classes[0]})} maps one" if lacking else ""
     if len(lacking) == len(set(names)) or len(lacking) > _MOST_LACKING:
-        raise InputError(f"the labels {listed(lacking)} are not among the classes {', '.join(model.classes)}: {advice}")
+        raise InputError(
+            f"the labels {listed(lacking)} are not among the classes {', '.join(model.classes)}: {advice}"
+        )
     classes = (*model.classes, *lacking)
     code = {name: at for at, name in enumerate(classes)}
     codes = np.array([code[name] for name in names])
     if lacking:
         wrong = count_of(int(np.sum(codes >= len(model.classes))), "object")
-        log.warning(f"Scored as wrong, since the model has no such class: {wrong} of {listed(lacking)}. {advice}.")
+        log.warning(
+            f"Scored as wrong, since the model has no such class: {wrong} of {listed(lacking)}. {advice}."
+        )
     options = FitOptions(model.prior, {str(name): weight for name, weight in (class_weights or {}).items()})
     options.check_classes(classes)
 
     answers = model.answer(objects)
-    probabilities = np.c_[answers.probabilities, np.outer(answers.probabilities[:, 0], np.zeros(len(lacking)))]
-    weights, folds = options.weights_of(classes) * (np.arange(len(classes)) < len(model.classes)), stratified_folds(codes, _PARTS)
+    probabilities = np.c_[
+        answers.probabilities, np.outer(answers.probabilities[:, 0], np.zeros(len(lacking)))
+    ]
+    weights, folds = (
+        options.weights_of(classes) * (np.arange(len(classes)) < len(model.classes)),
+        stratified_folds(codes, _PARTS),
+    )
     parts = tuple(Scores.of(codes[folds == k], probabilities[folds == k], weights) for k in np.unique(folds))
     result = CrossValidation(probabilities, Scores.of(codes, probabilities, weights), parts, np.empty((0, 0)))
     each, nothing = np.arange(len(codes)), np.empty((len(codes), 0))
-    examples = TrainingRows(FeatureMatrix(nothing, each * np.nan, answers.status), codes, each, classes, (), each)
-    return Scoring(Dataset(objects, model.inputs, examples, folds, examples), options, {model.name or model.kind: result})
+    examples = TrainingRows(
+        FeatureMatrix(nothing, each * np.nan, answers.status), codes, each, classes, (), each
+    )
+    return Scoring(
+        Dataset(objects, model.inputs, examples, folds, examples), options, {model.name or model.kind: result}
+    )

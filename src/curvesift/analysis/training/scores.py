@@ -63,4 +63,7 @@ class Scores:
             "mean_recall": (self.recall, present),
             "log_loss": (self.losses, self.weights * present),
         }
-        return {name: float(np.average(values, weights=by)) if by.any() else np.nan for name, (values, by) in averages.items()}
+        return {
+            name: float(np.average(values, weights=by)) if by.any() else np.nan
+            for name, (values, by) in averages.items()
+        }

@@ -1,8 +1,7 @@
 """Training a model on labelled objects."""
 
-from dataclasses import replace
-from curvesift.models.likelihoods import Likelihoods
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -18,6 +17,7 @@ from curvesift.io.options import Readable
 from curvesift.models.classifier import Classifier
 from curvesift.models.inputs import Inputs
 from curvesift.models.kinds.base import FitOptions
+from curvesift.models.likelihoods import Likelihoods
 from curvesift.models.model import Model
 
 _UNFAMILIAR_ABOVE, _UNCERTAIN_BELOW = 0.98, 0.5
@@ -88,7 +88,10 @@ def final_model(evaluation: Evaluation) -> Model:
         return model
     codes, options = evaluation.data.examples.codes, evaluation.options
     shares = options.weights_of(model.classes) * (np.bincount(codes) if options.prior == "training" else 1)
-    return replace(model, likelihoods=Likelihoods.fit(evaluation.results[kind].probabilities, codes, shares / shares.sum()))
+    return replace(
+        model,
+        likelihoods=Likelihoods.fit(evaluation.results[kind].probabilities, codes, shares / shares.sum()),
+    )
 
 
 def fitted_model(data: Dataset, kind: str, options: FitOptions, scores: Mapping[str, float]) -> Model:

@@ -9,7 +9,6 @@ from sklearn.utils import check_random_state
 
 from curvesift.distance.base import DistanceClassifier, check_count
 from curvesift.distance.learned.fit import learn
-from curvesift.distance.metrics import NO_CLASS
 
 
 class LearnedDistanceClassifier(DistanceClassifier):

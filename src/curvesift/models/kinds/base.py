@@ -1,6 +1,5 @@
 """What a kind of model must do. A new kind is one subclass, and an entry in `table.py`."""
 
-from curvesift.errors import option
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
@@ -8,7 +7,7 @@ from typing import ClassVar, Generic, NamedTuple, Protocol, TypeVar
 
 import numpy as np
 
-from curvesift.errors import InputError
+from curvesift.errors import InputError, option
 from curvesift.models.feature_matrix import TrainingRows
 
 PRIORS = ("balanced", "training")
@@ -35,7 +34,9 @@ class FitOptions:
 
     def check_classes(self, classes: Sequence[str]) -> None:
         if unknown := sorted(set(self.class_weights) - set(classes)):
-            raise InputError(f"no labelled object has the class {unknown[0]!r}: check {option('class_weight')}")
+            raise InputError(
+                f"no labelled object has the class {unknown[0]!r}: check {option('class_weight')}"
+            )
 
     def weights_of(self, classes: Sequence[str]) -> np.ndarray:
         return np.array([self.class_weights.get(name, 1.0) for name in classes])

@@ -1,18 +1,16 @@
 """The page of `curvesift classify --report`."""
 
-from curvesift.report.blocks import dense_chart
-from curvesift.report.pages.gallery import gallery
-from curvesift._utils.text import count_of, spoken
 from collections.abc import Sequence
 
 import numpy as np
 import polars as pl
 
+from curvesift._utils.text import count_of, spoken
 from curvesift.analysis.inspection.summaries import Histogram
 from curvesift.analysis.inspection.survey_summary import EDGES, Highlights, Kept
 from curvesift.report import plots
-from curvesift.report.blocks import Block, Chart, Page, chart
-from curvesift.report.pages.gallery import object_table
+from curvesift.report.blocks import Block, Chart, Page, chart, dense_chart
+from curvesift.report.pages.gallery import gallery, object_table
 from curvesift.report.pages.shared import count_chart
 from curvesift.report.plots._axes import panel
 
@@ -49,7 +47,10 @@ def _histogram(name: str, caption: str, counts: np.ndarray, label: str) -> Chart
 
 
 def _diagrams(sample: pl.DataFrame) -> list[Block]:
-    diagrams = {"period_amplitude": (plots.period_amplitude, "period", "amplitude"), "sky_map": (plots.sky_map, "ra", "dec")}
+    diagrams = {
+        "period_amplitude": (plots.period_amplitude, "period", "amplitude"),
+        "sky_map": (plots.sky_map, "ra", "dec"),
+    }
     caption = "Objects with the status ok: up to some hundreds of each class, drawn at random."
     return [
         dense_chart(name, caption, draw(sample, panel(5.6, 3.0)), rows)
@@ -61,7 +62,12 @@ def _diagrams(sample: pl.DataFrame) -> list[Block]:
 def _examples(found: Highlights) -> list[Block]:
     views = {name: found.views(found.examples[name]) for name in found.classes_shown}
     return [
-        gallery(f"examples_{at + 1}", f"The surest of the {count_of(found.classes[name], 'object')} of {spoken(name)}.", own, [name] * len(own))
+        gallery(
+            f"examples_{at + 1}",
+            f"The surest of the {count_of(found.classes[name], 'object')} of {spoken(name)}.",
+            own,
+            [name] * len(own),
+        )
         for at, (name, own) in enumerate(views.items())
         if own
     ]

@@ -1,6 +1,5 @@
 """The page of `curvesift evaluate -o`."""
 
-from curvesift.report.plots._axes import panels, shared_panels
 from collections.abc import Sequence
 
 import polars as pl
@@ -12,7 +11,7 @@ from curvesift.report import plots
 from curvesift.report.blocks import Block, Chart, Page, TableBlock, chart
 from curvesift.report.pages.gallery import object_table
 from curvesift.report.pages.shared import confusion_chart
-from curvesift.report.plots._axes import panel, rows_height, side_by_side
+from curvesift.report.plots._axes import panel, panels, rows_height, shared_panels, side_by_side
 from curvesift.report.plots.scores import SCORE_NAMES
 
 _FEATURES, _MISTAKES, _CLASS_PANELS = 20, 20, 24
@@ -27,16 +26,26 @@ def evaluate_page(evaluation: Evaluation) -> Page:
         "Purity and completeness": [_thresholds(evaluation)],
         "Number of points": _by_points(evaluation),
         "Calibration": [_calibration(evaluation)],
-        "Importance": [_importance(evaluation, kind) for kind in evaluation.results if evaluation.is_cross_validation],
+        "Importance": [
+            _importance(evaluation, kind) for kind in evaluation.results if evaluation.is_cross_validation
+        ],
         "Confident mistakes": _mistakes(evaluation),
     }
-    return Page("Cross-validation" if evaluation.is_cross_validation else "Scores", evaluation_facts(evaluation), sections)
+    return Page(
+        "Cross-validation" if evaluation.is_cross_validation else "Scores",
+        evaluation_facts(evaluation),
+        sections,
+    )
 
 
 def evaluation_facts(evaluation: Evaluation) -> dict[str, str]:
     inputs = evaluation.data.inputs
     if not evaluation.is_cross_validation:
-        return {"Objects": f"{len(evaluation.data.ids):,}", "Model": evaluation.leader, "Prior": evaluation.options.prior}
+        return {
+            "Objects": f"{len(evaluation.data.ids):,}",
+            "Model": evaluation.leader,
+            "Prior": evaluation.options.prior,
+        }
     return {
         "Objects": f"{len(evaluation.data.ids):,}",
         "Classes": str(len(evaluation.classes)),
@@ -108,7 +117,9 @@ def _by_points(evaluation: Evaluation) -> list[Block]:
     axes = panels(2, 2.6, 1.7)
     for score, ax in zip(("macro_f1", "accuracy"), axes, strict=True):
         plots.scores_by_points(table, score, ax)
-    return [chart("scores_by_points", "The scores of objects with few points, and with many.", axes[0], table)]
+    return [
+        chart("scores_by_points", "The scores of objects with few points, and with many.", axes[0], table)
+    ]
 
 
 def _calibration(evaluation: Evaluation) -> Chart:

@@ -6,7 +6,14 @@ They follow your own matplotlib settings. `matplotlib.style.context(STYLE)` give
 from curvesift.report.plots.curves import fitted_curve, folded_curve, light_curve, periodogram
 from curvesift.report.plots.general import bars, class_boxes, correlations, histogram, importance
 from curvesift.report.plots.reasons import evidence, feature_ranges, probabilities
-from curvesift.report.plots.scores import calibration, class_scores, confusion_matrix, fold_scores, purity_and_completeness, scores_by_points
+from curvesift.report.plots.scores import (
+    calibration,
+    class_scores,
+    confusion_matrix,
+    fold_scores,
+    purity_and_completeness,
+    scores_by_points,
+)
 from curvesift.report.plots.study import (
     class_key,
     class_tree,

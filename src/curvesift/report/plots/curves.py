@@ -1,12 +1,14 @@
 """Figures of one object."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 import polars as pl
 from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 
+from curvesift.analysis.inspection.folded_fit import folded_fit
 from curvesift.analysis.inspection.single_object import Ephemeris, Shape
 from curvesift.curves import LightCurves
 from curvesift.errors import InputError
@@ -14,7 +16,7 @@ from curvesift.photometry import Photometry
 from curvesift.report.plots._axes import axes_or_new, legend_above, plain_log_ticks, segments, width_of
 from curvesift.report.plots.style import GREY, INK, RED, band_styles
 
-MOST_POINTS = 10_000
+MOST_POINTS, _FIT_POINTS = 10_000, 400
 # The Modified Julian Dates of 1886 and 2132. Other times have an origin that we do not know.
 _MJD_RANGE = (10_000, 100_000)
 
@@ -45,16 +47,39 @@ def folded_curve(
     ax: Axes | None = None,
     *,
     epoch: float = 0.0,
+    offset: float = 0.0,
+    fit: bool = False,
     legend: bool = True,
     most_points: int = MOST_POINTS,
 ) -> Axes:
-    """Two cycles of one object, folded at `period` days with phase 0 at the time `epoch`."""
+    """Two cycles of one object, folded at `period` days with phase 0 at the time `epoch`.
+
+    Parameters
+    ----------
+    offset
+        Move each band this much further towards the faint end than the band before, in the curve's units.
+    fit
+        Draw a Fourier series through each band.
+    """
     if not 0 < period < np.inf:
         raise InputError(f"a curve cannot be folded at {period} days: give a positive period")
     ax = axes_or_new(ax)
     phases = Ephemeris(period, epoch).phases(curve.time)
+    shifts = offset * np.arange(len(curve.bands)) * (1 if curve.photometry.kind == "magnitude" else -1)
+    if offset:
+        curve = replace(curve, value=curve.value + shifts[curve.point_bands()], limits=None)
     _draw(ax, curve, np.array([phases, phases + 1]), legend, most_points)
     ax.set(xlim=(0, 2), xticks=(0, 0.5, 1, 1.5, 2), xlabel=f"Phase (P = {period:.6g} d)")
+    if offset and legend:
+        handles, names = band_key([curve])
+        moved = {band: f"{band} {shift:+g}" for band, shift in zip(curve.bands, shifts, strict=True) if shift}
+        legend_above(ax, handles, [moved.get(name, name) for name in names], columns=7)
+    if fit:
+        grid = np.linspace(0, 2, _FIT_POINTS)
+        for values, (colour, _) in zip(
+            folded_fit(curve, period, epoch + grid * period), band_styles(curve.bands), strict=True
+        ):
+            ax.plot(grid, values, color=colour, linewidth=1, zorder=4, scaley=False)
     return ax
 
 

@@ -1,13 +1,20 @@
 """Figures of how well classifiers do."""
 
-from curvesift.report.plots._axes import literal, plain_log_ticks
 from collections.abc import Sequence
 
 import numpy as np
 import polars as pl
 from matplotlib.axes import Axes
 
-from curvesift.report.plots._axes import axes_or_new, legend_above, name_rows, rows_height, segments
+from curvesift.report.plots._axes import (
+    axes_or_new,
+    legend_above,
+    literal,
+    name_rows,
+    plain_log_ticks,
+    rows_height,
+    segments,
+)
 from curvesift.report.plots.general import heat_map
 from curvesift.report.plots.style import GREY, INK, PALE, series_style
 
@@ -116,8 +123,13 @@ def purity_and_completeness(table: pl.DataFrame, ax: Axes | None = None, *, lege
     """One class's rows of `diagnostics.thresholds`."""
     ax = axes_or_new(ax, 3.5, 2.5)
     looks = {"purity": (series_style(0)[0], "-"), "completeness": (series_style(1)[0], "--")}
-    lines = [ax.plot(table["threshold"], table[name], color=colour, ls=dash)[0] for name, (colour, dash) in looks.items()]
-    ax.set(xlabel="Least probability", ylabel="Share", xlim=(0, 1), ylim=(-0.03, 1.03), xticks=(0.2, 0.5, 0.8))
+    lines = [
+        ax.plot(table["threshold"], table[name], color=colour, ls=dash)[0]
+        for name, (colour, dash) in looks.items()
+    ]
+    ax.set(
+        xlabel="Least probability", ylabel="Share", xlim=(0, 1), ylim=(-0.03, 1.03), xticks=(0.2, 0.5, 0.8)
+    )
     ax.set_title(literal(table["class"][0], 20))
     if legend:
         ax.legend(lines, list(looks), loc="lower left")

@@ -1,17 +1,15 @@
 """Figures of a whole survey."""
 
-from curvesift.report.plots._axes import literal
-from curvesift.report.plots.style import series_style
 import numpy as np
 import polars as pl
 from matplotlib.axes import Axes
 from matplotlib.ticker import FuncFormatter, NullLocator
 
 from curvesift.curves import LightCurves
-from curvesift.report.plots._axes import axes_or_new, legend_above, plain_log_ticks, power_of_ten
+from curvesift.report.plots._axes import axes_or_new, legend_above, literal, plain_log_ticks, power_of_ten
 from curvesift.report.plots.curves import brightness_label
 from curvesift.report.plots.general import bars, spans_decades
-from curvesift.report.plots.style import band_styles
+from curvesift.report.plots.style import band_styles, series_style
 
 _MOST_CLASSES = 45
 
@@ -64,8 +62,15 @@ def sky_map(table: pl.DataFrame, ax: Axes | None = None) -> Axes:
     """The `ra` and `dec` of a table that `classify` wrote, by `class`. East is to the left."""
     ax, ra = axes_or_new(ax, 6, 3.5), pl.col("ra") % 360
     # A field that straddles right ascension 0 is kept in one piece.
-    spans = table.select(own=ra.max() - ra.min(), turned=((ra + 180) % 360).max() - ((ra + 180) % 360).min()).row(0)
-    _by_class(ax, table.with_columns(ra=(ra + 180) % 360 - 180 if (spans[1] or 0) + 30 < (spans[0] or 0) else ra), "ra", "dec")
+    spans = table.select(
+        own=ra.max() - ra.min(), turned=((ra + 180) % 360).max() - ((ra + 180) % 360).min()
+    ).row(0)
+    _by_class(
+        ax,
+        table.with_columns(ra=(ra + 180) % 360 - 180 if (spans[1] or 0) + 30 < (spans[0] or 0) else ra),
+        "ra",
+        "dec",
+    )
     ax.invert_xaxis()
     ax.xaxis.set_major_formatter(FuncFormatter(lambda degrees, _: f"{degrees % 360:g}"))
     ax.set(xlabel="Right ascension (degrees)", ylabel="Declination (degrees)")
@@ -78,8 +83,17 @@ def _by_class(ax: Axes, table: pl.DataFrame, x: str, y: str) -> None:
     for index, name in enumerate(table["class"].drop_nulls().unique().sort()[:_MOST_CLASSES]):
         if len(own := table.filter(pl.col("class") == name).drop_nulls([x, y])):
             colour, marker = series_style(index)
-            (marks[literal(name)],) = ax.plot(own[x], own[y], marker, color=colour, ms=size, mew=0, alpha=0.75)
-    ax.legend(marks.values(), marks, loc="upper left", bbox_to_anchor=(1, 1), ncols=1 + len(marks) // 16, markerscale=5 / size)
+            (marks[literal(name)],) = ax.plot(
+                own[x], own[y], marker, color=colour, ms=size, mew=0, alpha=0.75
+            )
+    ax.legend(
+        marks.values(),
+        marks,
+        loc="upper left",
+        bbox_to_anchor=(1, 1),
+        ncols=1 + len(marks) // 16,
+        markerscale=5 / size,
+    )
 
 
 def _short(power: float, _: int) -> str:
