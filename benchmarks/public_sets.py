@@ -3,11 +3,11 @@
 import functools
 
 import numpy as np
-import polars as pl
 
 import curvesift as cs
 from benchmarks.harness import DATA
 from curvesift.io.columns.ids import gather, match
+from curvesift.io.read import read_table
 
 
 @functools.cache
@@ -20,7 +20,7 @@ def labelled_set(name, file="observations.parquet"):
 
 def beside(curves, name, file, column):
     """A column of one of the set's tables, in the order of the curves."""
-    table = pl.read_csv(DATA / name / file, schema_overrides={"object_id": pl.String})
+    table = read_table(DATA / name / file)
     return gather(table[column], match(curves.ids, table["object_id"])).to_numpy()
 
 

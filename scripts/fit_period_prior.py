@@ -76,10 +76,10 @@ OTHER = {
     "log_period_spread": 3.0,
     "log_amplitude": -3.0,
 }
-OTHER |= {"log_amplitude_spread": 2.0, "slope": 0.6, "jitter": 0.2, "uneven": 0.02}
+OTHER |= {"log_amplitude_spread": 2.0, "slope": 0.5, "slope_spread": 0.6, "jitter": 0.2, "uneven": 0.02}
 for k in range(2, HARMONICS + 1):
     OTHER |= {f"even{k}": 0.0, f"odd{k}": 0.0, f"spread{k}": 1.2 * k**-1.5}
-_MOST_OF_A_SOURCE = 1500
+_MOST_OF_A_SOURCE, _WIDE_SHARE, _SLOPE_SPREAD = 1500, 0.1, 0.25
 # Other surveys' stars differ more than the labelled ones do among themselves.
 _WIDENING, _LEAST_SPREAD, _LEAST_PERIOD_SPREAD = 1.15, 0.025, 0.07
 
@@ -165,8 +165,10 @@ def _components(family, stars, slope):
     members = GaussianMixture(count, covariance_type="diag", reg_covar=0.03, n_init=3, random_state=0).fit(
         clustered
     )
-    for belonging in members.predict_proba(clustered).T:
-        row = {"family": family, "weight": share * belonging.mean(), "slope": slope}
+    # The last component is the whole family, widened: a sharp curve would show that it fits no other exactly.
+    for at, belonging in enumerate([*members.predict_proba(clustered).T, np.ones(len(stars))]):
+        weight = share * (_WIDE_SHARE if at == count else (1 - _WIDE_SHARE) * belonging.mean())
+        row = {"family": family, "weight": weight, "slope": slope, "slope_spread": _SLOPE_SPREAD}
         row["uneven"] = _share_uneven(column["uneven"])
         for name in ("log_period", "log_amplitude"):
             row[name] = np.average(column[name], weights=belonging)

@@ -22,12 +22,8 @@ def survey():
 def test_one_command_writes_a_catalogue_that_astropy_reads_with_its_units(survey, command, tmp_path, suffix):
     frame, periods = survey
     frame.write_parquet(tmp_path / "stars.parquet")
-    assert (
-        command("classify", "variables", tmp_path / "stars.parquet", "-o", path := tmp_path / f"out{suffix}")[
-            0
-        ]
-        == 0
-    )
+    path = tmp_path / f"out{suffix}"
+    assert command("classify", "variables", tmp_path / "stars.parquet", "-o", path)[0] == 0
     table = Table.read(path)
     rows = {str(row["object_id"]): row for row in table}
     assert rows.keys() == periods.keys()

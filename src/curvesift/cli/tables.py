@@ -30,7 +30,7 @@ TableOrScreen = Annotated[
     str | None,
     Parameter(
         alias="-o",
-        help="A table (.csv, .parquet, .fits, .ecsv, .vot), or FOLDER/ for parts. Without it, rows are printed.",
+        help="A table (.csv, .parquet, .fits, .ecsv, .vot), or FOLDER/ for parts. The default prints.",
     ),
 ]
 

@@ -98,7 +98,9 @@ def test_an_outburst_is_one_trend():
 
 def test_thirty_points_give_every_band_free_feature():
     table = cs.extract(variable_stars(70, seed=3, points=30).curves, "variable")
-    names = [feature.name for feature in describe(()) if feature.name != "amplitude_slope"]
+    # These need bands, or pairs of points, that the curves may lack.
+    unknown = ("amplitude_slope", "ultraviolet_excess", "structure_hours", "structure_days", "step_skew")
+    names = [feature.name for feature in describe(()) if feature.name not in unknown]
     assert np.isfinite(table.select(names).to_numpy()).all()
 
 

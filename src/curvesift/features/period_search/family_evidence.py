@@ -27,8 +27,8 @@ from curvesift.numerics.harmonics import fill_harmonics, wave_at
 from curvesift.numerics.least_squares import BLOCK, add_products, solve_positive
 from curvesift.numerics.vector_math import exp
 
-# Fits start from an amplitude that falls as this power of wavelength, and each family's is known this well.
-USUAL_SLOPE, _SLOPE_SPREAD = 0.9, 0.25
+# Fits start from an amplitude that falls as this power of wavelength.
+USUAL_SLOPE = 0.9
 _FAMILY_COUNT, _PHASES = len(FAMILIES), 48
 _ANGLES = 2 * np.pi / _PHASES * np.outer(np.arange(1, HARMONICS + 1), np.arange(_PHASES))
 _COSINES, _SINES = np.cos(_ANGLES), np.sin(_ANGLES)
@@ -106,7 +106,8 @@ def _component_evidence(
     for k in range(2, terms // 2 + 1):
         norm += row[SHAPE + 3 * k - 6] ** 2 + row[SHAPE + 3 * k - 5] ** 2
     first = size_of_wave / math.sqrt(norm)
-    expected = _NOISE_POINTS * (error_variance + (row[JITTER] * first) ** 2)
+    # The labelled stars' jitter is partly their survey's noise, so a cleaner curve counts against no family.
+    expected = _NOISE_POINTS * min(error_variance + (row[JITTER] * first) ** 2, 2 * left / left_freedom)
     variance = (left + expected) / (left_freedom + _NOISE_POINTS)
 
     # The template at every phase, counted from that of the plain fit, times its precision.
@@ -122,7 +123,7 @@ def _component_evidence(
         for phase in range(_PHASES):
             shapes[2 * k, phase] = real * _COSINES[k, phase] - imaginary * _SINES[k, phase]
             shapes[2 * k + 1, phase] = imaginary * _COSINES[k, phase] + real * _SINES[k, phase]
-    tint, precision[terms - 1] = USUAL_SLOPE - row[SLOPE], variance / _SLOPE_SPREAD**2
+    tint, precision[terms - 1] = USUAL_SLOPE - row[SLOPE], variance / row[SLOPE + 1] ** 2
     for phase in range(_PHASES):
         shapes[terms - 1, phase], totals[0, phase], totals[1, phase] = 0.0, 0.0, length
 

@@ -27,7 +27,7 @@ FIRST_ORBIT = FAMILIES.index("EW")
 # `uneven` is the share of stars whose alternate waves differ.
 COLUMNS = (
     *("weight", "log_period", "log_period_spread", "log_amplitude", "log_amplitude_spread"),
-    *("slope", "jitter", "uneven"),
+    *("slope", "slope_spread", "jitter", "uneven"),
     *(f"{part}{k}" for k in range(2, HARMONICS + 1) for part in ("even", "odd", "spread")),
 )
 WEIGHT, LOG_PERIOD, LOG_AMPLITUDE, SLOPE, JITTER, UNEVEN, SHAPE = map(

@@ -145,6 +145,8 @@ def search(series: MergedSeries, prior: ShapePrior | None = None) -> PeriodFit |
         orbit, other, odds = scorer.whole_orbit(binaries[0].fit)
         score = binaries[0].score + math.log(series.resolution)
         alignment = _log_alignment(orbit) - math.log(grid.size)
+        # A few deep points give a wave false odds, but not a sinusoid a false alarm.
+        of_wave = min(waves[0].score - red_gain, -white_alarm)
         white_alarm = min(white_alarm, -min(score, alignment))
         series, bands = aligned(series, orbit.residual)
         scorer = scorer.reweighted(series, series.weight)
@@ -159,7 +161,7 @@ def search(series: MergedSeries, prior: ShapePrior | None = None) -> PeriodFit |
             if not _is_multiple(one.fit.frequency, orbit.frequency)
         ]
         families[_DETACHED] = np.logaddexp(families[_DETACHED], top)
-        periodic = max(min(score - red_gain, alignment), waves[0].score - red_gain)
+        periodic = max(min(score - red_gain, alignment), of_wave)
         frequency, error = binary.frequency, binary.frequency_error
     else:
         rough = scorer.wave(leader.frequency, 0)
