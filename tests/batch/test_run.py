@@ -1,6 +1,7 @@
 import errno
 import gzip
 
+import numpy as np
 import polars as pl
 import pytest
 from polars.testing import assert_frame_equal
@@ -259,3 +260,40 @@ def test_warnings_of_many_chunks_are_added_up(caplog):
         [("Left out ", 999, "point", "."), ("No band.", 0, "", ""), ("Left out ", 2, "point", ".")] * 2
     )
     assert caplog.messages == ["Left out 2,002 points.", "No band."]
+
+
+def test_limits_levels_and_estimates_are_the_same_in_chunks(command, tmp_path):
+    random, rows = np.random.default_rng(0), 3000
+    star, camera, time = (
+        random.integers(0, 30, rows),
+        random.integers(0, 2, rows),
+        random.uniform(0, 99, rows),
+    )
+    pl.DataFrame(
+        {
+            "id": star,
+            "mjd": np.where(star == 7, (time * 4).round() / 4, time),
+            "mag": 15 + 0.3 * camera + random.normal(0, 0.02, rows),
+            "err": np.where(star % 3, 0.02, np.nan),
+            "camera": camera,
+            "upper_limit": (star > 25) & (time < 9),
+        }
+    ).write_csv(tmp_path / "rows.csv")
+    line = ("convert", tmp_path / "rows.csv", "-o", output := tmp_path / "out.parquet")
+    at_once, expected = command(*line), pl.read_parquet(output)
+    assert sorted(command(*line, "--memory", "2MB")[2].splitlines()) == sorted(at_once[2].splitlines())
+    assert_identical(output, expected)
+    assert (
+        expected["mag_limit"].count()
+        and expected["time_resolution"].count()
+        and "30 objects to one" in at_once[2]
+    )
+
+
+def test_parts_of_a_file_that_would_be_read_differently_are_refused(command, tmp_path):
+    mjd = 59000 + np.arange(3000) * 0.0113
+    table = pl.DataFrame({"hjd": np.where(mjd < 59020, mjd, np.nan), "mjd": mjd, "mag": 15.0, "err": 0.1})
+    table.write_csv(tmp_path / "rows.csv")
+    line = ("convert", tmp_path / "rows.csv", "--memory", "2MB", "-o", tmp_path / "out.csv")
+    assert "--column time=NAME" in command(*line)[2]
+    assert command(*line, "--column", "time=mjd")[0] == 0

@@ -88,8 +88,8 @@ def _runs(opened: Iterable[RawTable | SmallText], most_bytes: int) -> Iterator[l
     filled, run_shape = 0, None
     for one in opened:
         size = len(one.body) if isinstance(one, SmallText) else one.table.get_total_buffer_size()
-        shape = replace(one.dialect, preamble=b"") if isinstance(one, SmallText) else list(one.table.schema)
-        if run and (shape != run_shape or filled + size > most_bytes):
+        shape = one.dialect.of_rows if isinstance(one, SmallText) else list(one.table.schema)
+        if run and ((shape is not run_shape and shape != run_shape) or filled + size > most_bytes):
             yield run
             run, filled = [], 0
         run.append(one)

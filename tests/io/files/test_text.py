@@ -141,3 +141,12 @@ def test_shares_of_a_file_hold_each_row_once(large, saved, shares):
     raws = [raw for share in range(shares) for raw in Opener(100_000).open(path, (share, shares))]
     times = np.concatenate([raw.table["mjd"].cast(pa.float64()).to_numpy() for raw in raws])
     np.testing.assert_array_equal(times, large[0]["mjd"])
+
+
+@pytest.mark.parametrize("bad", ["a,1.5,cloudy,0.1", "a,1.5,15", "a,1.5,15,0.1,moon", "a,oops,15,0.1"])
+def test_one_bad_row_in_a_thousand_is_dropped_and_counted(saved, bad):
+    rows = [f"a,{day},15,0.1" for day in range(1000)]
+    curves = cs.read(saved("\n".join(["id,mjd,mag,err", *rows[:500], bad, *rows[500:]])))
+    assert (len(curves.time), curves.dropped) == (1000, {"unreadable": 1})
+    with pytest.raises(cs.InputError, match="correct it"):
+        cs.read(saved("\n".join(["id,mjd,mag,err", *rows[:500], *[bad] * 9, *rows[500:]])))

@@ -6,7 +6,7 @@ import numpy as np
 import polars as pl
 
 from curvesift._utils.logs import log
-from curvesift._utils.ragged import offsets_from
+from curvesift._utils.ragged import offsets_from, rows_of_runs
 from curvesift._utils.text import Counted
 from curvesift.curves import LIMIT_SIGMAS, REFERENCE_PREFIX, LightCurves
 from curvesift.errors import option
@@ -14,17 +14,24 @@ from curvesift.photometry import flux_of, magnitude_of
 
 # An event is taken to last from so many days before its peak until so many after.
 _RISE_DAYS, _FALL_DAYS = 60.0, 150.0
-_FEWEST_POINTS = 5
+_FEWEST_POINTS, _FEWEST_BEFORE = 5, 2
 # An object is looked at if the signs in one of its bands are this many σ from even.
 _LOPSIDED_SIGMAS = 3.0
 # Outside the event, the mean square of the residuals, each in its error and capped, must be under this.
 _QUIET, _CAP_SIGMAS = 2.0, 3.0
 # A baseline is removed if it is so many of its own errors, and this share of a point's.
 _SIGNIFICANT_SIGMAS, _LEAST_SHARE = 4.0, 1.0
+# Once one band has shown a baseline, less is asked of the object's others.
+_LIKELY_SIGMAS = 2.5
+# So many rows stay in the processor's cache through all the steps.
+_ROWS_AT_ONCE = 1 << 15
 
 
 def without_baselines(curves: LightCurves) -> LightCurves:
-    """Only where one event stands out from a curve that is otherwise flat, so never for a variable."""
+    """Only where one event stands out from a curve that is otherwise flat, so not for a variable.
+
+    The values are changed in place.
+    """
     counts = curves.counts.ravel()
     starts, filled = curves.offsets[:-1], counts > 0
     negative = np.zeros(len(counts))
@@ -35,15 +42,15 @@ def without_baselines(curves: LightCurves) -> LightCurves:
     suspects = np.flatnonzero(lopsided.reshape(curves.counts.shape).any(axis=1))
     baselines = np.zeros(curves.counts.shape)
     if len(suspects):
-        baselines[suspects] = _baselines(
-            replace(curves, metadata={}, limits=None, detected=None).take(suspects)
-        )
+        parts = replace(curves, metadata={}, limits=None, detected=None).take(suspects).chunks(_ROWS_AT_ONCE)
+        baselines[suspects] = np.concatenate([_baselines(part) for part in parts])
     if not (moved := int(np.count_nonzero(baselines.any(axis=1)))):
         return curves
     after = f", measured outside the event; {option('no_level')} keeps it."
     log.warning(Counted("Removed a baseline offset from ", moved, "object", after))
-    value = curves.value - np.repeat(baselines.ravel(), counts)
-    return replace(curves, value=value, metadata={**curves.metadata, **_references(curves, baselines)})
+    runs = np.flatnonzero(baselines)
+    curves.value[rows_of_runs(starts[runs], counts[runs])] -= np.repeat(baselines.ravel()[runs], counts[runs])
+    return replace(curves, metadata={**curves.metadata, **_references(curves, baselines)})
 
 
 def _baselines(curves: LightCurves) -> np.ndarray:
@@ -69,7 +76,12 @@ def _baselines(curves: LightCurves) -> np.ndarray:
     tops = np.flatnonzero(height == np.repeat(highest, sizes))
     age = curves.time - np.repeat(curves.time[tops[np.searchsorted(tops, firsts)]], sizes)
     before = age < -_RISE_DAYS
-    outside = before | (age > _FALL_DAYS)
+    after = age > _FALL_DAYS
+    # An event that has not faded to the level before it is still going on.
+    early, late = weight * before, weight * after
+    with np.errstate(divide="ignore"):
+        lingers = means(late) - means(early) > _CAP_SIGMAS * np.sqrt(1 / sums(early) + 1 / sums(late))
+    outside = before | (after & ~np.repeat(lingers, counts))
 
     residual = in_sigmas(means(weight * outside))
     inliers = weight * (outside & (np.abs(residual) < _CAP_SIGMAS + 1))
@@ -79,15 +91,16 @@ def _baselines(curves: LightCurves) -> np.ndarray:
     is_event = (by_object[0] < _QUIET * by_object[1]) & (highest > _CAP_SIGMAS)
     sigmas = level * np.sqrt(total_weight)
     per_point = sigmas / np.sqrt(np.maximum(points, 1))
-    found = (
-        np.repeat(is_event, len(curves.bands))
-        & (points >= _FEWEST_POINTS)
+    # Light that is plainly seen, and only after the event, is the event's own plateau.
+    possible = (per_point < LIMIT_SIGMAS) | (sums(before) >= _FEWEST_BEFORE)
+    clear = (
+        (points >= _FEWEST_POINTS)
         & (np.abs(sigmas) > _SIGNIFICANT_SIGMAS)
         & (np.abs(per_point) > _LEAST_SHARE)
-        # Light that is plainly seen, and only after the event, is the event's own plateau.
-        & ((per_point < LIMIT_SIGMAS) | (sums(before) >= _FEWEST_POINTS))
     )
-    return np.where(found, level, 0).reshape(curves.counts.shape)
+    has_offset = is_event & (possible & clear).reshape(curves.counts.shape).any(axis=1)
+    likely = possible & (points >= _FEWEST_BEFORE) & (np.abs(sigmas) > _LIKELY_SIGMAS)
+    return np.where(likely, level, 0).reshape(curves.counts.shape) * has_offset[:, None]
 
 
 def _references(curves: LightCurves, baselines: np.ndarray) -> dict[str, pl.Series]:

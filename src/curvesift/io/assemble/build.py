@@ -56,7 +56,9 @@ def build(pieces: Sequence[Observations], schema: Schema) -> LightCurves:
     if schema.removes_baselines:
         curves = without_baselines(curves)
     repeated = (
-        rows.owner[rows.reason == DropReason.REPEATED] if "repeated" in curves.dropped else rows.owner[:0]
+        rows.owner[rows.reason == DropReason.REPEATED.value]
+        if "repeated" in curves.dropped
+        else rows.owner[:0]
     )
     return with_time_resolution(curves, np.bincount(repeated, minlength=len(curves)))
 
@@ -64,11 +66,11 @@ def build(pieces: Sequence[Observations], schema: Schema) -> LightCurves:
 def _rows(piece: Observations, place: np.ndarray, metadata: Mapping[str, pl.Series], schema: Schema) -> Rows:
     """One piece in the common form. `place` is the object of each of its ids."""
     position = {name: at for at, (name, _) in enumerate(schema.bands)}
-    band = np.array([position.get(name, 0) for name, _ in piece.bands], np.uint8)[piece.band]
+    band = np.array([position.get(name, 0) for name, _ in piece.bands], np.uint8).take(piece.band)
     detected = np.zeros(len(band), bool) if piece.detected is None else piece.detected
     segment = np.zeros(len(band), np.uint32) if piece.segment is None else piece.segment
     return Rows(
-        place[piece.object],
+        place.take(piece.object),
         band,
         _times(piece, place, metadata, schema),
         *_brightness(piece, schema.photometry),

@@ -21,6 +21,7 @@ _MANY_NEGATIVE = 0.05
 # An input of at least so many rows is refused if most are lost for want of an error that is positive.
 _FEWEST_TO_JUDGE = 100
 _MOST_LAYOUTS_SAID = 8
+_FIRST_ROWS = 20_000
 
 
 @dataclass(frozen=True)
@@ -42,12 +43,13 @@ class FileSummary:
 
     @classmethod
     def of(cls, points: Observations) -> Self:
-        kept = points.reason == DropReason.KEPT
-        limits, used = 0, np.ones(len(points.bands), np.int64)
-        if not (kept.all() and len(kept)):
-            is_limit = points.reason == DropReason.UPPER_LIMIT
-            limits = int(np.count_nonzero(is_limit))
-            used = np.bincount(points.band[kept | is_limit], minlength=len(points.bands))
+        kept = points.reason == DropReason.KEPT.value
+        is_limit = points.reason == DropReason.UPPER_LIMIT.value
+        # The first rows have every band as a rule, and are quick to look at.
+        for rows in (slice(_FIRST_ROWS), slice(None)):
+            used = np.bincount(points.band[rows][(kept[rows] | is_limit[rows])], minlength=len(points.bands))
+            if used.all():
+                break
         return cls(
             points.source,
             points.meaning,
@@ -56,7 +58,7 @@ class FileSummary:
             points.detected is not None,
             points.segment is not None,
             int(np.count_nonzero(kept)),
-            limits,
+            int(np.count_nonzero(is_limit)),
             int(np.count_nonzero(kept & (points.value < 0))) if points.meaning.is_flux else 0,
             counted(points.reason),
             points.account,

@@ -26,8 +26,8 @@ _LARGEST_UNSEEN_STEP = 0.5
 _BLOCKS, _FEWEST_PER_BLOCK = 12, 2
 # It is slow if successive blocks differ by less than this share of what unrelated ones would.
 _SLOW = 0.35
-# A slow course is followed across a gap by a parabola through this share of the shorter segment, each side.
-_EDGE_SHARE = 0.25
+# A slow course is followed across a gap by a polynomial, through this share of the shorter segment.
+_EDGE_SHARE, _HIGHEST_DEGREE, _INDEPENDENT_MISSES = 0.25, 6, 6
 # Across a longer gap, a step must be so many times what the slow course could have made.
 _BEYOND_DRIFT = 3.0
 # Interpolation spans no more than so many of the reference's usual steps.
@@ -112,7 +112,9 @@ def _overlapping_step(reference: _Stretch, own: _Stretch, sigmas: float) -> floa
     # The points of one bracket share its error, and count once.
     apart = np.bincount(which, own.level[inside] - np.interp(own.time[inside], *reference)) / sizes
     step = float(np.median(apart))
-    error = _MEDIAN_ERROR * _SIGMA_PER_MAD * np.median(np.abs(apart - step)) / np.sqrt(len(apart))
+    # The spread of a few is itself uncertain, so they count as fewer.
+    spread = _SIGMA_PER_MAD * np.quantile(np.abs(apart - step), 0.5, method="higher")
+    error = _MEDIAN_ERROR * spread / np.sqrt(len(apart) - _FEWEST_POINTS + 2)
     # Interpolation cuts the corners of a bent curve: by no more than it does for the reference's own points.
     time, level = reference
     bend = np.median(level[1::2] - np.interp(time[1::2], time[::2], level[::2]))
@@ -129,9 +131,11 @@ def _successive_step(reference: _Stretch, own: _Stretch, is_sector: bool) -> flo
     step = float(np.median(own.level) - np.median(reference.level))
     variance = sum(one.var(ddof=1) for one in blocks)
     if sum(np.mean(np.diff(one) ** 2) for one in blocks) >= 2 * _SLOW * variance:
-        sigmas = _SECTOR_SIGMAS if is_sector else _INSTRUMENT_SIGMAS
-        believable = is_sector or (gap < shorter and abs(step) < _LARGEST_UNSEEN_STEP)
-        return step if believable and abs(step) > sigmas * np.sqrt(variance / _BLOCKS) else 0.0
+        if is_sector:
+            return step if abs(step) > _SECTOR_SIGMAS * np.sqrt(variance / _BLOCKS) else 0.0
+        # A star that wanders makes steps too, but not far beyond the scatter of its blocks.
+        believable = gap < _EDGE_SHARE * shorter and abs(step) < _LARGEST_UNSEEN_STEP
+        return step if believable and abs(step) > _SECTOR_SIGMAS * np.sqrt(variance) else 0.0
     if not is_sector:
         return 0.0
     if 0 <= gap < _EDGE_SHARE * shorter:
@@ -142,18 +146,21 @@ def _successive_step(reference: _Stretch, own: _Stretch, is_sector: bool) -> flo
 
 
 def _step_at_edges(reference: _Stretch, own: _Stretch, reach: float) -> float:
-    """The step with which one parabola best fits both sides of the gap."""
+    """The step with which one polynomial best fits both sides of the gap."""
     join = (max(own.time[0], reference.time[0]) + min(own.time[-1], reference.time[-1])) / 2
     time, level = (np.concatenate(pair) for pair in zip(reference, own, strict=True))
     is_own, near = np.arange(len(time)) >= len(reference.time), np.abs(time - join) <= reach
     if min(np.count_nonzero(near & side) for side in (is_own, ~is_own)) < _FEWEST_POINTS / 2:
         return 0.0
-    design = np.column_stack([is_own[near], np.vander((time[near] - join) / reach, 3)])
-    solver = np.linalg.pinv(design)
-    terms = solver @ level[near]
-    residual = level[near] - design @ terms
-    # What the parabola misses is not independent from point to point, and does not average out.
-    noise = np.std(np.diff(residual)) / np.sqrt(2)
-    missed = np.sqrt(max(residual.var() - noise**2, 0))
-    error = np.hypot(noise * np.linalg.norm(solver[0]), missed)
-    return float(terms[0]) if abs(terms[0]) > _SECTOR_SIGMAS * error else 0.0
+    fits = []
+    for degree in range(2, min(_HIGHEST_DEGREE, int(near.sum()) // 4) + 1):
+        design = np.column_stack([is_own[near], np.vander((time[near] - join) / reach, degree + 1)])
+        solver = np.linalg.pinv(design)
+        terms = solver @ level[near]
+        residual = level[near] - design @ terms
+        # What the polynomial misses is alike from point to point, and hardly averages out.
+        white = np.mean(np.diff(residual) ** 2) / 2
+        missed = max(residual.var() - white, 0) * len(residual) / _INDEPENDENT_MISSES
+        fits.append((np.sqrt(white + missed) * np.linalg.norm(solver[0]), float(terms[0])))
+    error, step = min(fits)
+    return step if abs(step) > _SECTOR_SIGMAS * error else 0.0

@@ -64,7 +64,7 @@ def ordered(table: Rows, objects: int, bands: int) -> tuple[np.ndarray, list[Any
 
 def ordered_limits(table: Rows, curves: LightCurves) -> UpperLimits | None:
     """The rows that are limits. Of those at one time the deepest stays, and none beside a measurement."""
-    rows = np.flatnonzero(table.reason == DropReason.UPPER_LIMIT)
+    rows = np.flatnonzero(table.reason == DropReason.UPPER_LIMIT.value)
     if not len(rows):
         return None
     owner, band, time, value = (column[rows] for column in table[:4])
@@ -89,7 +89,8 @@ def _kept_in_order(
         return table.owner.take(some) * bands + table.band.take(some)
 
     def kept(some: np.ndarray) -> np.ndarray:
-        return some[table.reason.take(some) == DropReason.KEPT]
+        reasons = table.reason.take(some)
+        return some[reasons == DropReason.KEPT.value] if reasons.any() else some
 
     rows = kept(rows)
     curve, rows = _by_key(curve_of(rows), rows)
@@ -108,7 +109,9 @@ def _kept_in_order(
 
 
 def _by_key(keys: np.ndarray, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Both in order of key, then of row. One integer sorts several times faster than a stable `argsort`."""
+    """Both in order of key, as a stable sort would give rising rows; one integer sorts much faster."""
+    if not (keys[1:] < keys[:-1]).any():
+        return keys, rows
     packed = keys << 32
     packed |= rows
     packed.sort()

@@ -38,8 +38,10 @@ def arrow_table(columns: Mapping[str, Any]) -> pa.Table:
 
 def table_of_rows(rows: Sequence[Mapping[str, Any]]) -> pa.Table:
     """A table of dicts, with nulls where one lacks a key."""
-    names = dict.fromkeys(name for keys in dict.fromkeys(map(tuple, rows)) for name in keys)
-    return arrow_table({name: [row.get(name) for row in rows] for name in names})
+    layouts = dict.fromkeys(map(tuple, rows))
+    names = dict.fromkeys(name for keys in layouts for name in keys)
+    cells = (row.values() if len(layouts) == 1 else map(row.get, names) for row in rows)
+    return arrow_table(dict(zip(names, map(list, zip(*cells, strict=True)), strict=True)))
 
 
 def sample_of(values: Values) -> Values:

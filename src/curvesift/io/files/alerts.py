@@ -1,6 +1,5 @@
 """Alerts, whatever holds them, as one long table of detections, forced points and limits."""
 
-from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from typing import Any
 
@@ -32,16 +31,15 @@ def is_alert(record: Mapping[str, Any]) -> bool:
 
 def table_of_alerts(alerts: Iterable[Mapping[str, Any]]) -> pa.Table:
     """The points of alerts that are dicts, each with its object's id."""
-    parts = defaultdict[str, list[dict[str, Any]]](list)
+    rows = []
     for alert in alerts:
         owner = {name: alert[name] for name in _IDS if name in alert}
         owner |= {name: v for name, v in (alert.get("diaObject") or {}).items() if key(name) in _OF_THE_HOST}
-        for part in _PARTS:
-            points = alert.get(part) or []
-            parts[part] += [point | owner for point in (points if isinstance(points, list) else [points])]
-    for rows in parts.values():
-        check_depth(rows)
-    return _one_below_another([table_of_rows(rows) for rows in parts.values() if rows])
+        for points in filter(None, map(alert.get, _PARTS)):
+            rows += [point | owner for point in (points if isinstance(points, list) else [points])]
+    check_depth(rows)
+    table = table_of_rows(rows)
+    return table.select(_flat_names([table]))
 
 
 def unnested_alerts(table: pa.Table) -> pa.Table | None:
@@ -76,15 +74,21 @@ def _about_the_object(table: pa.Table) -> pa.Table:
 
 
 def _one_below_another(parts: list[pa.Table]) -> pa.Table:
-    """With nulls where a part lacks a column. Names that differ only in case are one column."""
-    names: dict[str, str] = {}
-    for part in parts:
-        for field in part.schema:
-            if not field.type.num_fields:
-                names.setdefault(field.name.lower(), field.name)
-    columns = defaultdict(list)
-    for part in parts:
-        own = {name.lower(): name for name in part.column_names}
-        for lower, name in names.items():
-            columns[name].append(pl.Series(part[own[lower]] if lower in own else pa.nulls(len(part))))
+    """With nulls where a part lacks a column."""
+    owns = [{name.lower(): part[name] for name in part.column_names} for part in parts]
+    columns = {
+        name: [
+            pl.Series(own.get(name.lower(), pa.nulls(len(part))))
+            for own, part in zip(owns, parts, strict=True)
+        ]
+        for name in _flat_names(parts)
+    }
     return arrow_table({name: stacked(pieces) for name, pieces in columns.items()})
+
+
+def _flat_names(parts: list[pa.Table]) -> list[str]:
+    """Once each, whatever their case: Lasair repeats `objectId` as `objectid`."""
+    names: dict[str, str] = {}
+    for field in (field for part in parts for field in part.schema if not field.type.num_fields):
+        names.setdefault(field.name.lower(), field.name)
+    return list(names.values())

@@ -59,7 +59,9 @@ def _sheets(data: bytes, path: str) -> dict[str, bytes]:
 
     workbook, sheets = CalamineWorkbook.from_filelike(io.BytesIO(data)), {}
     for name in workbook.sheet_names:
-        csv.writer(text := io.StringIO()).writerows(workbook.get_sheet_by_name(name).to_python())
+        csv.writer(text := io.StringIO()).writerows(
+            workbook.get_sheet_by_name(name, load_merged_cells=False).to_python()
+        )
         if text.getvalue():
             sheets[f"{path}/{file_stem(path)}.{name}"] = text.getvalue().encode()
     return sheets if len(sheets) > 1 else {path: b"".join(sheets.values())}

@@ -1,6 +1,7 @@
 """Paths and URLs: which files an input names, and opening them."""
 
 import fnmatch
+import functools
 import glob
 import itertools
 import os
@@ -107,6 +108,7 @@ def read_bytes(path: str) -> bytes:
         return decompressed(stored, path).read()
 
 
+@functools.lru_cache(1 << 16)
 def file_stem(path: str) -> str:
     """A file's name without the suffixes that tell its format; other dots may be part of an id."""
     return _FORMAT_SUFFIX.sub("", path.replace(os.sep, "/").rpartition("/")[2])
@@ -116,6 +118,7 @@ def folders_of(path: str) -> list[str]:
     return absolute(path).split("/")[:-1]
 
 
+@functools.lru_cache(4096)
 def is_band(name: str) -> bool:
     return band_name(name) in WAVELENGTHS
 

@@ -2,6 +2,7 @@
 
 import codecs
 import csv
+import functools
 import re
 from collections import Counter
 from dataclasses import dataclass, replace
@@ -57,6 +58,11 @@ class TextDialect:
     coded: frozenset[str] = frozenset()
     starts: tuple[int, ...] = ()
     short_rows: bool = False
+
+    @functools.cached_property
+    def of_rows(self) -> "TextDialect":
+        """What files must share for their rows to be parsed together."""
+        return replace(self, preamble=b"")
 
     def fits(self, head: bytes) -> bool:
         """Whether another file is plainly written the same way, which is quicker to see than to find."""
@@ -182,15 +188,18 @@ def _reading(lines: dict[int, str], rows: list[int], sample: list[int], separato
     agreeing, width = max(((count, width) for width, count in widths.items() if width > 1), default=(0, 1))
     scores, is_row = {}, set(rows)
     # Some programs end each row with a separator, but not the header.
-    open_ended = separator != " " and all(lines[number].rstrip(" ").endswith(separator) for number in sample)
+    open_ended = separator != " " and all(
+        lines[number].rstrip(" ").endswith(separator) for number in sample[1:] or sample
+    )
     for number, line in lines.items():
         if len(cells := _names(line, separator)) not in (width, width - open_ended):
             continue
         known = sum(key(cell) in KNOWN for cell in cells)
         full = number in is_row and 2 * sum(map(bool, cells)) > width
-        if full and 2 * known < width and any(map(_NUMBER.fullmatch, cells)):
+        numbers = sum(bool(_NUMBER.fullmatch(cell)) for cell in cells)
+        if full and 2 * known < width and numbers:
             break
-        if known or full:
+        if known > numbers or full:
             scores[number] = (known, full)
     header = max(scores, key=scores.__getitem__, default=None)
     return _Reading(separator, width, agreeing, header, 0 if header is None else scores[header][0])

@@ -17,7 +17,7 @@ def name_and_band(path: str, headed: bool) -> tuple[str, str | None]:
     if found := (_BAND_SUFFIX if headed else _LOOSE_BAND_SUFFIX).fullmatch(stem):
         return found[1], found[2]
     folder = path.replace("\\", "/").rpartition("/")[0].rpartition("/")[2]
-    return stem, folder if len(folder) < 7 and is_band(folder) else None
+    return stem, folder if is_band(folder) else None
 
 
 def file_id(path: str, name: str, choice: str | None, survey: str, namesakes: Mapping[str, str]) -> str:

@@ -10,7 +10,7 @@ from curvesift._utils.text import count_of
 from curvesift.errors import InputError, option
 from curvesift.io.columns.names import named
 from curvesift.io.columns.times import MJD_ORIGIN
-from curvesift.io.columns.types import parsed_numbers, sample_of
+from curvesift.io.columns.types import parsed_numbers, sample_of, series
 from curvesift.io.files.paths import file_stem
 from curvesift.io.files.raw_table import FILE, MALFORMED, file_codes
 
@@ -69,7 +69,7 @@ def _check_magnitudes(table: pa.Table, name: str) -> None:
     # Each file has its say: by its first rows, where they are many.
     files = file_codes(table)
     starts = np.flatnonzero(np.diff(files, prepend=-1))
-    column = table[name].take(pl.Series(starts).to_arrow()) if len(starts) > 1 else sample_of(table[name])
+    column = series(table[name]).gather(starts).to_arrow() if len(starts) > 1 else sample_of(table[name])
     values = parsed_numbers(column)[0]
     if len(starts) < 2:
         known = values[np.isfinite(values) & (np.abs(np.abs(values) - 99.5) > 0.5)]

@@ -105,13 +105,16 @@ class Observations:
 def reject(reason: np.ndarray, rows: np.ndarray, why: DropReason) -> None:
     """Mark those of the rows that have no reason yet."""
     if rows.any():
-        reason[rows & (reason == DropReason.KEPT)] = why
+        reason += (rows & (reason == DropReason.KEPT.value)).view(np.uint8) * np.uint8(why)
 
 
 def counted(reason: np.ndarray) -> dict[str, int]:
     """How many rows were left out, by reason."""
-    counts = np.bincount(reason[reason != DropReason.KEPT], minlength=len(DropReason))
-    return {text: int(counts[why]) for why, text in REASON_TEXT.items() if counts[why]}
+    highest = reason.max(initial=0)
+    counts = {
+        text: np.count_nonzero(reason == why.value) for why, text in REASON_TEXT.items() if why <= highest
+    }
+    return {text: int(count) for text, count in counts.items() if count}
 
 
 def is_magnitude(value: np.ndarray, instrumental: bool = False) -> np.ndarray:
@@ -134,8 +137,8 @@ def reject_bad_values(
         # Instrumental magnitudes are negative as a rule; a lone -9 among others is still a marker.
         instrumental = instrumental and bool(np.mean(value < 0) > 0.5)
         marked = ~is_magnitude(value, instrumental) | (error >= _LARGEST_MAGNITUDE_ERROR)
-        large = np.flatnonzero(error > 9)
-        marked[large] |= np.isin(error[large].round(5), _MAGNITUDE_ERROR_MARKERS)
+        large = np.flatnonzero((error > 9) & ~marked)
+        marked[large] = np.isin(error[large].round(5), _MAGNITUDE_ERROR_MARKERS)
         reject(reason, marked, DropReason.SENTINEL)
     else:
         reject(reason, (np.abs(value) > _LARGEST) | (error > _LARGEST), DropReason.SENTINEL)
