@@ -106,8 +106,9 @@ def test_asteroids_are_apart():
         ("diaObjectId,midPointTai,filterName,psFlux,psFluxErr,diaNoise\n7,1,r,5,1,\n7,2,r,,,1", 31.4, 1),
         ("alert_id,ant_mjd,ant_passband,ant_mag,ant_magerr,ant_maglim\na,1,R,18,0.1,20\nb,2,R,,,20", 27.5, 1),
         ("filter,mjd,flux,zp,magsys,fluxerr\nztfr,1,50,23.9,ab,5\nztfr,2,,23.9,ab,5", 23.9, 1),
+        ("MJD,filter,unforced_mag,unforced_mag_status\n1,r,18,negative\n2,r,20,limit", 27.5, 1),
     ],
-    ids=["Rubin", "ALeRCE", "ELAsTiCC", "ANTARES", "SkyPortal"],
+    ids=["Rubin", "ALeRCE", "ELAsTiCC", "ANTARES", "SkyPortal", "Lasair"],
 )
 def test_brokers_tables_are_difference_fluxes(saved, text, zero_point, limits):
     curves = cs.read(saved(text))

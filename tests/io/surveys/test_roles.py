@@ -37,6 +37,7 @@ DATES = Time(MJD, format="mjd", precision=6)
         {"time (hours since MJD 59000)": (MJD - 59000) * 24},
         {"mjd_mid": MJD, "mjd_start": MJD - 0.01},
         {"time": DATES},
+        {"Year": DATES.ymdhms["year"], "Month": DATES.ymdhms["month"], "Day": DATES.ymdhms["day"] + MJD % 1},
     ],
     ids=" ".join,
 )
@@ -64,6 +65,7 @@ def test_rows_and_astropy_s_own_types_are_tables():
     [
         ("Vmag", "e_Vmag", "V"),
         ("g", "g_err", "g"),
+        ("V", "err", "V"),
         ("mag_r", "magerr_r", "r"),
         ("MAG_AUTO", "MAGERR_AUTO", "unknown"),
     ],
@@ -80,6 +82,12 @@ def test_a_wide_table_keeps_cases_apart_and_its_gaps_are_not_dropped_rows():
     assert (curves.limits.value.tolist(), curves.dropped) == ([20], {})
 
 
+def test_each_of_several_bare_errors_belongs_to_the_column_before_it(saved):
+    assert cs.read(saved("mjd,B,err,V,err\n1,15.5,0.1,14.5,0.2\n")).error.tolist() == [0.1, 0.2]
+    with pytest.raises(cs.InputError, match="two columns are called 'Vmag'"):
+        cs.read(saved("mjd,Vmag,Vmag\n1,15.5,14.5\n"))
+
+
 def test_relative_brightnesses_are_no_differences():
     parts = cs.read({"t": [1, 2], "flux (ppm)": [-500, 500], "flux_err": [10, 10]})
     assert (parts.value.tolist(), parts.photometry.difference) == ([0.9995, 1.0005], False)
@@ -88,8 +96,9 @@ def test_relative_brightnesses_are_no_differences():
 
 def test_a_telescope_or_a_row_number_is_no_id():
     assert len(cs.read({"mjd": MJD, "source": ["Las Cumbres", "TNT"] * 20} | STAR)) == 1
+    assert len(cs.read({"mjd": MJD, "name": ["P48", "LCO"] * 20} | STAR)) == 1
     assert len(cs.read({"mjd": MJD, "id": np.arange(40)} | STAR)) == 1
-    assert len(cs.read({"mjd": MJD, "source": ["ZTF18abc", "SN2011fe"] * 20} | STAR)) == 2
+    assert len(cs.read({"mjd": MJD, "source": ["ZTF18abc", "SN1999M"] * 20} | STAR)) == 2
     assert len(cs.read({"mjd": [59000.1] * 40, "id": np.arange(40)} | STAR)) == 40
 
 
@@ -98,6 +107,7 @@ def test_a_telescope_or_a_row_number_is_no_id():
     [
         ({"source": ["Vega", "Mira"] * 20} | STAR, 0, 2, "magnitude"),
         ({"source": ["Konkoly", "Ondrejov"] * 20} | STAR, 1, 1, "magnitude"),
+        ({"id": np.arange(40) ** 2} | STAR, 0, 1, "magnitude"),
         ({"mag": MAG * 100, "err": STAR["mag_err"]}, 0, 1, "flux"),
         ({"mag": MAG - 27, "err": STAR["mag_err"]}, 1, 1, "magnitude"),
         ({"mag": MAG, "sky_sigma": MAG}, 1, 1, "magnitude"),
@@ -109,6 +119,19 @@ def test_the_advice_of_a_refusal_gives_the_right_reading(columns, advice, object
     role, name = re.findall(r"--column (\w+)=(\w+)", str(refusal.value))[advice]
     curves = cs.read({"mjd": MJD} | columns, columns={role: name})
     assert (len(curves), curves.photometry.kind, len(curves.time)) == (objects, kind, 40)
+
+
+@pytest.mark.parametrize(
+    ("times", "cause"),
+    [
+        ({"Date": ["2020-05-31"], "UT": ["2230"]}, "time of day"),
+        ({"Date": ["01/02/2024"]}, "like 2024-01-31"),
+        ({"time (orbits)": [1]}, "none of time"),
+    ],
+)
+def test_times_that_cannot_be_understood_are_refused(times, cause):
+    with pytest.raises(cs.InputError, match=cause):
+        cs.read(times | {"mag": [15], "err": [0.1]})
 
 
 def test_errors_that_are_mostly_zero_are_refused_and_can_be_estimated():

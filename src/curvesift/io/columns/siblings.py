@@ -3,8 +3,12 @@
 import re
 from collections.abc import Sequence
 
+import pyarrow as pa
+
 from curvesift.bands import WAVELENGTHS, band_name
-from curvesift.io.columns.names import bare, words
+from curvesift.errors import InputError
+from curvesift.io.columns.names import bare, key, words
+from curvesift.io.columns.times import time_columns
 
 _ERROR_WORDS = ("uncertainty", "error", "sigma", "err", "unc", "sig")
 _KIND_WORDS = {"mag": r"mag(?:nitude)?", "flux": "flux"}
@@ -47,6 +51,21 @@ def _without_error_word(name: str) -> list[str]:
     lower = name.lower()
     rests = [name[:at] + name[at + len(word) :] for word in _ERROR_WORDS if (at := lower.find(word)) >= 0]
     return rests + [name[1:]] * (lower[:1] in "eds") + [name[:-1]] * lower.endswith("e")
+
+
+def with_distinct_names(table: pa.Table) -> pa.Table:
+    """With a number after each `err` of several. Other names that recur are refused if they could be used."""
+    names = table.column_names
+    if len(set(names)) == len(names):
+        return table
+    repeated = {name for name in names if names.count(name) > 1}
+    numbered = {name for name in repeated if key(name) in (*_ERROR_WORDS, "e")}
+    for name in sorted(repeated - numbered):
+        if band_in(name) or is_error(name) or time_columns([name]) or re.search("mag|flux", key(name)):
+            raise InputError(
+                f"two columns are called {name!r}, and could each be meant: rename or remove one"
+            )
+    return table.rename_columns([f"err.{at}" if name in numbered else name for at, name in enumerate(names)])
 
 
 def band_in(name: str) -> tuple[str, str, str] | None:

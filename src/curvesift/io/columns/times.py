@@ -75,7 +75,7 @@ def parsed_times(column: Column, name: str, origin: float | None = None) -> tupl
     if pa.types.is_timestamp(column.type) or pa.types.is_date(column.type):
         return Times(_from_dates(series(column).to_numpy()), "dates"), None
     values, strange = parsed_numbers(column)
-    if strange is not None and re.match(r"\d{4}[-/]\d\d?[-/]\d", strange):
+    if strange is not None and re.match(r"\d+([-/.])\w+\1\d", strange):
         return Times(_from_iso(texts(column), name), "dates"), None
     return _from_numbers(values, name, origin), strange
 
@@ -102,7 +102,7 @@ def _from_numbers(values: np.ndarray, name: str, survey_origin: float | None) ->
     if scale not in (None, 1):
         return Times(values * scale, f"{own_unit}, origin unknown", dated=False)
     if _YEARS[0] < typical / 10_000 < _YEARS[1]:
-        return Times(_from_digits(values, name), "dates")
+        return Times(from_digits(values, name), "dates")
     origin = next((_ORIGINS[w] for w in words(name) | words(unit(name)) if w in _ORIGINS), survey_origin)
     full = (values > _JULIAN_DATES[0]) & (values < _JULIAN_DATES[1])
     if origin is not None and typical < _EARLIEST_MJD:
@@ -155,7 +155,7 @@ def _from_iso(text: pl.Series, name: str) -> np.ndarray:
     raise InputError(f"column {name!r} holds dates that are not all like 2024-01-31T23:59:59: write them so")
 
 
-def _from_digits(values: np.ndarray, name: str) -> np.ndarray:
+def from_digits(values: np.ndarray, name: str) -> np.ndarray:
     """As in 20240131.5."""
     days = texts(pl.Series(np.floor(values)).to_arrow()).to_arrow()
     return _from_iso(pl.Series(pc.replace_substring_regex(days, r"(..)(..)$", r"-\1-\2")), name) + values % 1

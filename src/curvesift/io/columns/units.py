@@ -13,6 +13,7 @@ _SPELLINGS = {
     **dict.fromkeys(("ujy", "µjy", "μjy", "mujy"), "uJy"),
 }
 _NANOMAGGY_ZERO_POINT = 22.5
+_CLOCK = re.compile(r"jd|^(ut|utc|tdb|tai|tt)$", re.IGNORECASE)
 
 
 @functools.lru_cache(256)
@@ -34,7 +35,12 @@ def days_per(unit: str) -> float | None:
     """The length of a unit of time; None for anything else."""
     if unit.lower() in ("d", "day", "days"):
         return 1.0
-    return None if re.search(r"(?i)jd|^(ut|utc|tdb|tai|tt)$", unit) else _size(unit, "d")
+    return None if _CLOCK.search(unit) else _size(unit, "d")
+
+
+def is_time_unit(unit: str) -> bool:
+    """Whether it is a length of time, or the name of a clock such as BJD."""
+    return bool(_CLOCK.search(unit) or days_per(unit))
 
 
 def zero_point_of(unit: str) -> float | None:

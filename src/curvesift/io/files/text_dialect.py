@@ -116,7 +116,11 @@ def dialect_of(head: bytes) -> TextDialect:
     separators = [mark for mark in "\t;|, " if any(mark in lines[number] for number in sample)]
     best = max(
         (_reading(lines, rows, sample, separator) for separator in separators or [" "]),
-        key=lambda r: (r.width > 1, r.known, r.agreeing - (len(sample) / 2 if r.separator == " " else 0)),
+        key=lambda r: (
+            r.width > 1 and (r.separator != " " or 2 * r.agreeing > len(sample)),
+            r.known,
+            r.agreeing - (len(sample) / 2 if r.separator == " " else 0),
+        ),
     )
     if best.header is None:
         first = next((n for n in rows if len(_split(lines[n], best.separator)) == best.width), 0)

@@ -1,7 +1,7 @@
 """A table's brightnesses, their errors and its upper limits, on one scale."""
 
 import re
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 import polars as pl
@@ -9,12 +9,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from curvesift.bands import ab_offset
-from curvesift.curves import LIMIT_SIGMAS
 from curvesift.errors import InputError, option
-from curvesift.io.columns.names import NO_COLUMN, ROLES, find, find_all, key, unit
+from curvesift.io.columns.names import NO_COLUMN, ROLES, find, unit
 from curvesift.io.columns.siblings import error_beside
 from curvesift.io.columns.types import (
-    TRUTH_WORDS,
     encoded,
     is_text,
     matching,
@@ -24,44 +22,17 @@ from curvesift.io.columns.types import (
     sample_of,
     series,
     strange_cells,
-    truths,
 )
 from curvesift.io.columns.units import magnitudes_per, part_of, zero_point_of
-from curvesift.io.files.raw_table import ROWS_PER_BAD_ROW, UPPER_LIMIT
+from curvesift.io.files.raw_table import ROWS_PER_BAD_ROW
 from curvesift.io.surveys.formats import PLAIN
-from curvesift.io.surveys.observations import DropReason, is_magnitude, reject, reject_bad_values
+from curvesift.io.surveys.limits import with_limits
+from curvesift.io.surveys.observations import Brightness, DropReason, is_magnitude, reject, reject_bad_values
 from curvesift.io.surveys.roles import Roles
-from curvesift.photometry import DEFAULT_ZERO_POINT, MAG_PER_LOG_FLUX, flux_of, fluxes_at
+from curvesift.photometry import DEFAULT_ZERO_POINT, MAG_PER_LOG_FLUX, flux_of
 
-_LIMIT_WORDS = r"[<>]=?$|(upper[-_ ]?)?lim(it)?$|ul$|upper$|non[-_ ]?det"
-# Columns that may say in words that a row is a limit.
-_REMARKS = "type status tag kind flag note notes remark remarks comment"
-# A flux that is marked as a limit but is under so many errors is the noise, and not the limit.
-_LEAST_LIMIT_SIGMAS = 2.5
 # More different values than this that are no magnitudes are no sentinels either.
 _MOST_SENTINELS = 10
-
-
-@dataclass(frozen=True)
-class Brightness:
-    """Of each row. `value` is the limit where `is_limit`, and `error` is NaN where it must be estimated.
-
-    `difference` is None where the columns do not tell, and `scale` is for the account.
-    """
-
-    is_flux: bool
-    value: np.ndarray
-    error: np.ndarray
-    is_limit: np.ndarray
-    zero_point: float | None = None
-    difference: bool | None = None
-    scale: str = ""
-
-    def as_fluxes(self) -> "Brightness":
-        own = self.zero_point if self.is_flux else None
-        with np.errstate(all="ignore"):
-            value, error = fluxes_at(DEFAULT_ZERO_POINT, self.value, self.error, own)
-        return replace(self, is_flux=True, value=value, error=error, zero_point=DEFAULT_ZERO_POINT)
 
 
 def excusing(
@@ -90,11 +61,17 @@ class BrightnessReader:
             return self._mixed(name, flux_name)
         found = self._column(kind, name)
         self._reject_bad(found, self.reason)
-        # The magnitude of a difference is that of its size.
-        if not found.is_flux and (sign := roles.column("negative")):
-            found, negative = found.as_fluxes(), truths(self.table[sign], sign) & ~found.is_limit
-            return replace(found, value=np.where(negative, -found.value, found.value), difference=True)
-        return found
+        return self._signed(found)
+
+    def _signed(self, found: Brightness) -> Brightness:
+        """The magnitude of a difference is that of its size, and a column may give its sign."""
+        if found.is_flux or not (sign := self.roles.column("negative")):
+            return found
+        found, negative = (
+            found.as_fluxes(),
+            matching(self.table[sign], "neg|true|t$|yes|y$|1") & ~found.is_limit,
+        )
+        return replace(found, value=np.where(negative, -found.value, found.value), difference=True)
 
     def _reject_bad(self, found: Brightness, reason: np.ndarray) -> None:
         error = np.where(found.is_limit, np.nan, found.error) if found.is_limit.any() else found.error
@@ -103,30 +80,28 @@ class BrightnessReader:
     def _flux_behind_limits(self) -> str | None:
         """A calibrated flux, in a table whose magnitudes may be limits: it measures the faint rows too."""
         roles = self.roles
-        if (
-            self.layout is not PLAIN
-            or roles.is_ours
-            or "mag" in roles.chosen
-            or not roles.candidates("limit")
-        ):
+        declared = "flux_err" in self.layout.roles
+        if roles.is_ours or "mag" in roles.chosen or not (declared or self.layout is PLAIN):
             return None
-        name = next(iter(roles.candidates("flux")), None)
+        name = next(iter(roles.candidates("flux") if roles.candidates("limit") else []), None)
         calibrated = name and (roles.candidates("zero_point") or zero_point_of(unit(name)))
-        return name if calibrated and error_beside(name or "", roles.free) else None
+        return name if calibrated and (declared or error_beside(name or "", roles.free)) else None
 
     def _mixed(self, mag_name: str, flux_name: str) -> Brightness:
-        flux, mag = self._column("flux", flux_name, with_limits=False), self._column("mag", mag_name)
+        flux, mag = self._column("flux", flux_name, has_limits=False), self._column("mag", mag_name)
         if flux.zero_point is None:
             flux = replace(flux, value=np.full(len(self.table), np.nan), zero_point=DEFAULT_ZERO_POINT)
         measured = np.isfinite(flux.value) & (flux.error > 0)
         for part, rows in ((flux, measured), (mag, ~measured)):
             self._reject_bad(part, reason := self.reason.copy())
             self.reason[rows] = reason[rows]
-        flux, mag = flux.as_fluxes(), mag.as_fluxes()
+        flux, mag = flux.as_fluxes(), self._signed(mag).as_fluxes()
         value, error = np.where(measured, flux.value, mag.value), np.where(measured, flux.error, mag.error)
-        return replace(flux, value=value, error=error, is_limit=mag.is_limit & ~measured)
+        return replace(
+            flux, value=value, error=error, is_limit=mag.is_limit & ~measured, difference=mag.difference
+        )
 
-    def _column(self, kind: str, name: str, with_limits: bool = True) -> Brightness:
+    def _column(self, kind: str, name: str, has_limits: bool = True) -> Brightness:
         self.roles.use(name, kind)
         value, marked = self._numbers(name)
         error = self._errors(kind, name)
@@ -136,7 +111,7 @@ class BrightnessReader:
             scale = magnitudes_per(unit(name))
             found = Brightness(False, value if scale == 1 else value * scale, error, marked)
             self._check_magnitudes(name, found.value)
-        return self._with_limits(name, found) if with_limits else found
+        return with_limits(self.roles, name, found) if has_limits else found
 
     def _numbers(self, name: str) -> tuple[np.ndarray, np.ndarray]:
         """The numbers, and which of them have `<` or `>` in front."""
@@ -202,63 +177,8 @@ class BrightnessReader:
                 with np.errstate(all="ignore"):
                     value, error = found.value * flux_of(each), found.error * flux_of(each)
                 return replace(found, value=value, error=error, zero_point=DEFAULT_ZERO_POINT)
-        given = [zero_point_of(unit(name)), self.given_zero_point, self.layout.zero_point]
+        given = [zero_point_of(unit(name) or name), self.given_zero_point, self.layout.zero_point]
         return replace(found, zero_point=next((one for one in given if one is not None), None))
-
-    def _with_limits(self, name: str, found: Brightness) -> Brightness:
-        flagged, depth = self._limit_columns(name, found)
-        for wanted, rule in self.layout.limits.items():
-            if column := find(self.roles.names, wanted):
-                flagged = flagged | rule(self.table[column], column)
-        if self.layout.limit_if_no_error:
-            flagged = flagged | np.isnan(found.error)
-        if UPPER_LIMIT in self.roles.names:
-            flagged = flagged | truths(self.table[UPPER_LIMIT], UPPER_LIMIT)
-        elif depth is not None:
-            absent = np.isnan(found.value) if found.is_flux else ~is_magnitude(found.value)
-            flagged = flagged | (absent & np.isfinite(depth))
-        if not flagged.any():
-            return found
-        limit = found.value
-        if found.is_flux:
-            is_noise = (found.error > 0) & ~(limit >= _LEAST_LIMIT_SIGMAS * found.error) & ~found.is_limit
-            limit = np.where(is_noise, LIMIT_SIGMAS * found.error, limit)
-        limit = limit if depth is None else np.where(np.isnan(depth), limit, depth)
-        limit = np.where(limit > 0, limit, np.nan) if found.is_flux and not self.roles.is_ours else limit
-        return replace(found, value=np.where(flagged, limit, found.value), is_limit=flagged)
-
-    def _limit_columns(self, value_name: str, found: Brightness) -> tuple[np.ndarray, np.ndarray | None]:
-        """The rows that a column marks as limits, and any column of depths in the brightness's own units."""
-        roles, flagged, depth = self.roles, found.is_limit, None
-        if roles.is_ours:
-            own = roles.use(f"{value_name}_limit" if f"{value_name}_limit" in roles.names else None, "limit")
-            return flagged, numbers(self.table[own], own) if own else None
-        if not found.is_flux and (name := roles.column("detected")):
-            flagged = flagged | ~truths(self.table[name], name)
-        names = roles.candidates("limit")
-        if self.layout is PLAIN and "limit" not in roles.chosen:
-            names += find_all(
-                roles.free, " ".join(form.format(key(value_name)) for form in ("l{}", "{}limitflag"))
-            )
-            for name in find_all(roles.free, _REMARKS):
-                if (
-                    is_text(self.table[name].type)
-                    and (marks := matching(self.table[name], _LIMIT_WORDS)).any()
-                ):
-                    flagged = flagged | marks
-                    roles.use(name, "limit")
-        for name in names:
-            values, strange = parsed_numbers(column := self.table[name])
-            if strange is not None:
-                cells = {(cell or "").lower() for cell in encoded(column)[1]} - {""}
-                is_marks = not cells <= TRUTH_WORDS and any(re.match(_LIMIT_WORDS, cell) for cell in cells)
-                flagged = flagged | (matching(column, _LIMIT_WORDS) if is_marks else truths(column, name))
-            elif np.isin(values[~np.isnan(values)], (-1, 0, 1)).all():
-                flagged = flagged | (np.abs(values) == 1)
-            elif depth is not None or (depth := _depths(name, values, found)) is None:
-                continue
-            roles.use(name, "limit")
-        return flagged, depth
 
     def as_ab(self, found: Brightness, band_codes: np.ndarray, bands: list[str]) -> Brightness:
         """On the AB system, where a column says which system each row is on."""
@@ -280,16 +200,6 @@ class BrightnessReader:
             return replace(found, value=found.value + offsets, scale="AB")
         factor = flux_of(offsets, 0)
         return replace(found, value=found.value * factor, error=found.error * factor, scale="AB")
-
-
-def _depths(name: str, values: np.ndarray, found: Brightness) -> np.ndarray | None:
-    """Limiting magnitudes or fluxes in the units of the brightness; None if they cannot be given those."""
-    if "flux" in key(name):
-        return values if found.is_flux else None
-    values = np.where(is_magnitude(values) & (values > 0), values, np.nan)
-    if not found.is_flux:
-        return values
-    return None if found.zero_point is None else flux_of(values, found.zero_point)
 
 
 def _ratio(own: str, wanted: str) -> float:

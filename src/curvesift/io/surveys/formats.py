@@ -1,10 +1,10 @@
 """What each survey's columns mean. A format that is only names and flags is one entry of `FORMATS`."""
 
 import functools
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
-from curvesift.io.columns.names import key
+from curvesift.io.columns.names import ROLES, key
 from curvesift.io.columns.types import truths
 from curvesift.io.surveys import adapters
 from curvesift.io.surveys.entry import Format, bits, is_empty, outside, starts_with
@@ -137,6 +137,16 @@ FORMATS = (
         needs="antmjd antpassband antmag",
         note="It does not say which differences are negative, so all are taken as positive: right for a"
         " transient, but not for a variable star.",
+    ),
+    Format(
+        "Lasair's table",
+        "mjd unforcedmag unforcedmagstatus",
+        {
+            **{"mag": "unforcedmag", "flux": "forced", "flux_err": "forcedujyerror"},
+            **dict.fromkeys(("limit", "negative"), "unforcedmagstatus"),
+        },
+        survey="ztf",
+        difference=True,
     ),
     Format(
         "SkyPortal",
@@ -281,8 +291,6 @@ FORMATS = (
         time_frame="heliocentric",
         wide={f"{letter.upper()}_E": (f"mag{letter}", f"ermag{letter}") for letter in "rb"},
     ),
-    # Beside the archive's columns, `flux` is the one that the user chose, normalised or stitched.
-    *(_product(m, f"{m.name} from lightkurve", f"flux {m.needs}", flux="flux") for m in (_KEPLER, _TESS)),
     _KEPLER,
     _TESS,
     _product(
@@ -306,9 +314,10 @@ FORMATS = (
         flags={"irq2": starts_with("[^G]")},
     ),
     _product(_KEPLER, "K2SFF", "bjd correctedflux", flux="correctedflux"),
+    replace(_product(_KEPLER, "K2SFF", "fraw fcor moving", flux="fcor"), flags={"moving": bits()}),
     replace(
-        _product(_KEPLER, "K2SFF or EVEREST", "fraw fcor", flux="fcor", flux_err="frawerr"),
-        flags={"moving": bits(), "quality": bits(_KEPLER_BAD)},
+        _product(_KEPLER, "EVEREST", "fraw fcor flux", flux="fcor", flux_err="frawerr"),
+        flags={"quality": bits(_KEPLER_BAD)},
     ),
 )
 
@@ -316,6 +325,24 @@ FORMATS = (
 def format_of(names: Sequence[str]) -> Format:
     """The first format whose columns are all present."""
     return _format_with(frozenset(map(key, names)))
+
+
+def with_own_flux(layout: Format, names: Sequence[str], chosen: Mapping[str, str]) -> Format:
+    """A `flux` that is none of the archive's columns is the user's, on its own scale, and outranks them."""
+    of_fluxes = "flux" in layout.roles or layout.roles.get("mag") == ""
+    if not of_fluxes or "flux" in layout.needs.split() or "flux" not in map(key, names):
+        return layout
+    if "mag" in chosen or key(chosen.get("flux", "flux")) != "flux":
+        return layout
+    return replace(
+        layout,
+        name=f"{layout.name}, with a flux of your own",
+        roles={**layout.roles, "mag": "", "flux": "flux", "flux_err": ROLES["flux_err"]},
+        zero_point=None,
+        difference=None if layout.difference else layout.difference,
+        adapt=None,
+        reads="",
+    )
 
 
 @functools.lru_cache(64)

@@ -10,9 +10,22 @@ from curvesift.bands import UNKNOWN_BAND
 from curvesift.curves import REFERENCE_PREFIX, TIME_RESOLUTION
 from curvesift.errors import InputError, option
 from curvesift.io.columns.ids import check_exact
-from curvesift.io.columns.names import CONVERTED, METADATA, NO_COLUMN, ROLES, find, is_converted, key
-from curvesift.io.columns.times import frame_named, parsed_times, rounding_by_type
+from curvesift.io.columns.names import (
+    CONVERTED,
+    METADATA,
+    NO_COLUMN,
+    ROLES,
+    bare,
+    find,
+    find_all,
+    is_converted,
+    key,
+    unit,
+)
+from curvesift.io.columns.siblings import with_distinct_names
+from curvesift.io.columns.times import frame_named, from_digits, parsed_times, rounding_by_type
 from curvesift.io.columns.types import encoded, numbers, truths, typed
+from curvesift.io.columns.units import is_time_unit
 from curvesift.io.files.raw_table import (
     FILE,
     MALFORMED,
@@ -30,7 +43,7 @@ from curvesift.io.surveys.band_column import bands_of
 from curvesift.io.surveys.brightness import Brightness, BrightnessReader, excusing
 from curvesift.io.surveys.entry import is_set
 from curvesift.io.surveys.file_names import file_id, name_and_band
-from curvesift.io.surveys.formats import PLAIN, format_of
+from curvesift.io.surveys.formats import PLAIN, format_of, with_own_flux
 from curvesift.io.surveys.metadata import standard_column, standard_names
 from curvesift.io.surveys.nested import flattened
 from curvesift.io.surveys.observations import DropReason, Meaning, Observations, reject
@@ -52,9 +65,11 @@ class _Reader:
             table = flattened(raw.table, self.chosen.values())
         if not raw.headed:
             table = headerless.with_names(table, raw.files, self.chosen)
+        table = with_distinct_names(table)
         self.own_names = table.column_names
         self.is_ours = is_converted(table.column_names)
         self.format = PLAIN if self.is_ours else format_of(table.column_names)
+        self.format = with_own_flux(self.format, table.column_names, self.chosen)
         table = self.format.adapt(table, self.chosen) if self.format.adapt else table
         self.roles = Roles(table, self.format, self.chosen, self.is_ours)
         # The file's own columns behind each that stands for several.
@@ -126,6 +141,15 @@ class _Reader:
             return numbers(self.table[name], name), self.stated("time_frame")
         (days, form, dated), strange = parsed_times(self.table[name], name, self.format.time_origin)
         excusing(self.table[name], name, days, strange, self.reason)
+        if not dated and unit(name).isalpha() and "time" not in self.chosen and not is_time_unit(unit(name)):
+            raise InputError(
+                f"the unit of column {name!r} is none of time: correct it, or give"
+                f" {option('column', time=bare(name))} if they are days"
+            )
+        if key(name) == "year" and len(parts := list(find_all(self.names, "month day"))) == 2:
+            year, month, day = (numbers(self.table[part], part) for part in (name, *parts))
+            days, form = from_digits(10_000 * year + 100 * month + day, name), "dates"
+            self.roles.used |= dict.fromkeys(parts, "time")
         if dated and (fraction := self.roles.time_of_day(days)) is not None:
             days = days + fraction
         frame = frame_named(name)

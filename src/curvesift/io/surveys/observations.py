@@ -1,12 +1,14 @@
 """`Observations`: rows of photometry whose meaning is known, and why a row is dropped."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import IntEnum
 from typing import NamedTuple
 
 import numpy as np
 import polars as pl
+
+from curvesift.photometry import DEFAULT_ZERO_POINT, fluxes_at
 
 # No star is as faint as 50 or as bright as -9, so 99.999, 100, -99 and their like are markers.
 _MAGNITUDES = (-8.999, 50.0)
@@ -74,6 +76,28 @@ class Account(NamedTuple):
     unused: Sequence[str] = ()
     weighty: Sequence[str] = ()
     choices: Mapping[str, str] = {}
+
+
+@dataclass(frozen=True)
+class Brightness:
+    """Of each row. `value` is the limit where `is_limit`, and `error` is NaN where it must be estimated.
+
+    `difference` is None where the columns do not tell, and `scale` is for the account.
+    """
+
+    is_flux: bool
+    value: np.ndarray
+    error: np.ndarray
+    is_limit: np.ndarray
+    zero_point: float | None = None
+    difference: bool | None = None
+    scale: str = ""
+
+    def as_fluxes(self) -> "Brightness":
+        own = self.zero_point if self.is_flux else None
+        with np.errstate(all="ignore"):
+            value, error = fluxes_at(DEFAULT_ZERO_POINT, self.value, self.error, own)
+        return replace(self, is_flux=True, value=value, error=error, zero_point=DEFAULT_ZERO_POINT)
 
 
 @dataclass(frozen=True)

@@ -22,12 +22,14 @@ _NEARLY_AS_FULL = 0.98
 # In days. Clocks of one moment differ by minutes; more, and one of the columns is something else.
 _SAME_MOMENT = 0.1
 _CLOCKS = "ut utc uttime timeut utctime timeutc time timeobs obstime timeofday hour"
-_FEWEST_NUMBERED_ROWS = 10
+_FEWEST_NUMBERED_ROWS, _MOST_ROWS_A_TIME = 10, 4
+# In days: heliocentric times differ a little across one image.
+_ONE_IMAGE = 0.01
 # What the `source` of a measurement may be, when it is not the object: a facility or a paper.
 _FACILITY = re.compile(
     r"(?i)ztf|atlas|ptf|iptf|asas-?sn|ps1|pan-?starrs|swift|uvot|lcogt|lco|las cumbres|gaia|tess|aavso|hst"
     r"|kait|crts|css|ogle|sdss|des|lsst|lt|not|ntt|vlt|keck|p\d{2,3}|amateur|this (work|paper)"
-    r"|.*\d[- ]?m|.*(telescope|observatory|et al).*|(19|20)\d\d[a-z&]+\.\S+|\d+(,\d+)+"
+    r"|(.* )?\d(\.\d+)?[- ]?m|.*(telescope|observatory|et al).*|(19|20)\d\d[a-z&]+\.\S+|\d+(,\d+)+"
 )
 
 
@@ -119,6 +121,8 @@ class Roles:
             if (fraction := time_of_day(self.table[name])) is not None:
                 self.use(name, "time of day")
                 return fraction
+            if "time" not in self.chosen and key(name) in ("ut", "utc") and _filled(self.table[name]):
+                raise InputError(f"column {name!r} seems to hold the time of day: write it as 23:59:59")
         return None
 
     def object_id(self) -> str | None:
@@ -128,33 +132,42 @@ class Roles:
             rivals = [
                 name
                 for place, name in enumerate(rivals)
-                if not (key(name) == "id" and self._numbers_rows(name))
-                and not (key(name) == "source" and not place and self._names_facilities(name))
+                if not (key(name) == "id" and self._numbers_rows(name, sure=len(rivals) > 1))
+                and not (key(name) in ("source", "name") and not place and self._names_facilities(name))
             ]
         return self.use(next(iter(rivals), None), "object_id")
 
-    def _numbers_rows(self, name: str) -> bool:
-        files = file_codes(self.table)
-        rows = int(np.searchsorted(files, 1))
-        ids = parsed_numbers(self.table[name][:_FEWEST_NUMBERED_ROWS])[0]
-        if rows < _FEWEST_NUMBERED_ROWS or not (np.diff(ids) == 1).all():
+    def _numbers_rows(self, name: str, sure: bool) -> bool:
+        """Whether each row has its own id and its own time; the stars of one image share theirs."""
+        rows = int(np.searchsorted(file_codes(self.table), 1))
+        first = self.table[name][: min(rows, _FEWEST_NUMBERED_ROWS)]
+        if len(encoded(first)[1]) < _FEWEST_NUMBERED_ROWS or len(encoded(self.table[name][:rows])[1]) < rows:
             return False
-        # One night's catalogue numbers its stars too, but they share their times.
-        times = [self.table[time][:rows] for time, role in self.used.items() if role.startswith("time")]
-        if not (np.diff(parsed_numbers(self.table[name][:rows])[0]) > 0).all():
-            return False
-        if all(2 * len(encoded(time)[1]) <= rows for time in times):
+        time = next(time for time, role in self.used.items() if role == "time")
+        days = parsed_times(self.table[time][:rows], time)[0].days
+        if _spread(days) < _ONE_IMAGE or _MOST_ROWS_A_TIME * len(np.unique(days)) < rows:
             return False
         self.one_file_only()
-        return True
+        if sure or self.layout is not PLAIN or (np.abs(np.diff(parsed_numbers(first)[0])) == 1).all():
+            return True
+        raise InputError(
+            f"column {name!r} is different in every row: give {option('column', object_id='file')} if the"
+            f" file is one object, or {option('column', object_id=name)} if each row is one"
+        )
 
     def _names_facilities(self, name: str) -> bool:
+        """Of `name`, all must be known as facilities; of `source`, as many as look like objects' names."""
+        is_source, first = key(name) == "source", encoded(self.table[name][:1])[1].drop_nulls()
+        if not is_source and not any(map(_FACILITY.fullmatch, first)):
+            return False
         values = encoded(self.table[name])[1].drop_nulls().to_list()
-        if any(map(_FACILITY.fullmatch, values)):
+        others = [value for value in values if not _FACILITY.fullmatch(value)]
+        designations = sum(any(map(str.isdigit, value)) for value in others)
+        if len(values) - len(others) >= max(designations, 1) and (is_source or not others):
             self.one_file_only()
             self.use(name, "instrument")
             return True
-        if len(values) > 1 and not any(re.search(r"\d", value) for value in values):
+        if is_source and len(values) > 1 and not designations:
             self.one_file_only()
             raise InputError(
                 f"column {name!r} holds {listed(values[:3])}, which may be objects or telescopes: give"
@@ -180,6 +193,9 @@ class Roles:
         # Limits leave gaps in a column of magnitudes, so only an empty one loses.
         if len(kinds) > 1 and not {"mag", "flux"} & set(self.chosen) and not _filled(self.table[best]):
             best = self.full(list(kinds))[0]
+        # The user's own flux outranks the archive's magnitudes.
+        if key(best) in ("psfmag", "magpsf") and "mag" not in self.chosen:
+            best = next((name for name in kinds if key(name) == "flux"), best)
         return kinds[best], best
 
     def described_brightness(self) -> tuple[str, str]:

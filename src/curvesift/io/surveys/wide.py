@@ -1,6 +1,7 @@
 """Tables with a column for each band, as long tables."""
 
 from collections.abc import Mapping
+from itertools import pairwise
 
 import numpy as np
 import pyarrow as pa
@@ -14,9 +15,9 @@ from curvesift.io.surveys.roles import Roles
 
 # The columns of one band, by the name that each takes in the long table.
 BandColumns = dict[str, str]
-# Without errors beside them, these are more often pixels or a redshift.
+# By themselves, these are more often pixels or a redshift.
 _NOT_ONLY_BANDS = {"y", "Y", "z", "i", "w", "c", "o"}
-_USUAL_MAGNITUDES = (-2, 30)
+_USUAL_MAGNITUDES = (2, 30)
 
 
 def band_columns(roles: Roles) -> dict[str, BandColumns]:
@@ -31,20 +32,25 @@ def band_columns(roles: Roles) -> dict[str, BandColumns]:
         return {}
     found: dict[str, dict[str, BandColumns]] = {"mag": {}, "flux": {}}
     lone: dict[str, BandColumns] = {}
-    for name in names:
+    # As err and err.1, each of which belongs to the column before it.
+    bare_errors = [name for name in names if key(name).rstrip("0123456789") in ROLES["mag_err"].split()]
+    for name, following in pairwise([*names, ""]):
         if (parts := band_in(name)) is None:
             continue
         spelling, band, kind = parts
         error = error_beside(name, names, spelling)
-        if not kind and not error:
-            lone |= {band: _renames("mag", name, None)} if _like_magnitudes(roles.table[name]) else {}
+        if not error and following in bare_errors and (len(bare_errors) > 1 or not kind):
+            error = following
+        if not kind and (not error or band in _NOT_ONLY_BANDS):
+            lone |= {band: _renames("mag", name, error)} if _like_magnitudes(roles.table[name]) else {}
             continue
         kind = kind or ("mag" if "mag" in unit(name) or not unit(name) else "flux")
         found[kind].setdefault(band, _renames(kind, name, error) | _beside(name, spelling, names))
-    if found["mag"] or (len(lone) > 1 and not found["flux"]):
-        lone = {band: own for band, own in lone.items() if band not in _NOT_ONLY_BANDS or len(lone) > 2}
-        return lone | found["mag"]
-    return found["flux"]
+    if found["flux"] and not found["mag"]:
+        return found["flux"]
+    sure = {band: own for band, own in lone.items() if len(own) > 1 or band not in _NOT_ONLY_BANDS}
+    sure = lone if len(lone) > 2 else sure
+    return sure | found["mag"] if found["mag"] or sum(map(len, sure.values())) > 1 else {}
 
 
 def _renames(kind: str, value: str, error: str | None) -> BandColumns:
