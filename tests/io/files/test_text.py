@@ -150,3 +150,9 @@ def test_one_bad_row_in_a_thousand_is_dropped_and_counted(saved, bad):
     assert (len(curves.time), curves.dropped) == (1000, {"unreadable": 1})
     with pytest.raises(cs.InputError, match="correct it"):
         cs.read(saved("\n".join(["id,mjd,mag,err", *rows[:500], *[bad] * 9, *rows[500:]])))
+
+
+def test_a_row_of_units_applies_and_a_spreadsheet_s_error_is_no_comment(saved):
+    assert cs.read(saved("time,mag,err\nh,mmag,mmag\n12,500,10\n")).to_frame().row(0)[1::2] == (0.5, 0.5)
+    with pytest.raises(cs.InputError, match="#DIV/0!"):
+        cs.read(saved("time,mag,err\n1,15,0.1\n#DIV/0!,15,0.1\n"))

@@ -126,6 +126,7 @@ def test_the_advice_of_a_refusal_gives_the_right_reading(columns, advice, object
     [
         ({"Date": ["2020-05-31"], "UT": ["2230"]}, "time of day"),
         ({"Date": ["01/02/2024"]}, "like 2024-01-31"),
+        ({"Date": [45000.5]}, "spreadsheet"),
         ({"time (orbits)": [1]}, "none of time"),
     ],
 )

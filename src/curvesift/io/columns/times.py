@@ -27,6 +27,8 @@ _JULIAN_DATES = (2_300_000, 2_500_000)
 _EARLIEST_MJD = 20_000
 # Between these, in seconds, lie the years 1973 to 2096, and no count of days.
 _UNIX_SECONDS = (1e8, 4e9)
+# The years 1990 to 2031 there, and 1949 to 1990 as MJD.
+_SPREADSHEET_DAYS = (33_000, 48_000)
 _YEARS = (1600, 2200)
 _FRAMES = {
     "barycentric": {"bjd", "bjdtdb", "btjd", "bkjd", "bmjd"},
@@ -113,6 +115,15 @@ def _from_numbers(values: np.ndarray, name: str, survey_origin: float | None) ->
     if typical > _EARLIEST_MJD:
         return Times(days, "JD" if typical > _JULIAN_DATES[0] else "MJD")
     return Times(days, "days, origin unknown", dated=False)
+
+
+def is_spreadsheet_date(column: Column, name: str) -> bool:
+    """Whether the numbers would be recent dates in a spreadsheet, and long past as MJD."""
+    values = parsed_numbers(sample_of(column))[0]
+    known = values[np.isfinite(values)]
+    return (
+        bool(len(known)) and not unit(name) and _SPREADSHEET_DAYS[0] < np.median(known) < _SPREADSHEET_DAYS[1]
+    )
 
 
 def rounding_by_type(column: Column, name: str) -> float | None:

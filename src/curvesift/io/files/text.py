@@ -138,8 +138,9 @@ def _tidied(body: bytes, dialect: TextDialect) -> bytes:
         body = re.sub(rb'(?m)(^|%b) +("[^"\n]*") *(?=%b|\r?$)' % (separator, separator), rb"\1\2", body)
     if total := _TOTAL_ROW.search(body, max(len(body) - 2000, 0)):
         body = body[: total.start()]
+    # A row may start with a spreadsheet's error, such as #DIV/0!, and is then no comment.
     if b"#" in body or b"\n" + dialect.separator.encode() in b"\n" + body:
-        body = re.sub(rb"(?m)^(?: *#.*|[ %b]+\r?$)" % separator, b"", body)
+        body = re.sub(rb"(?m)^(?: *#(?!N/A|[A-Z/0]+[!?]).*|[ %b]+\r?$)" % separator, b"", body)
     return body if body.endswith(b"\n") else body + b"\n"
 
 

@@ -24,6 +24,7 @@ _MEASURED = frozenset(
 _CODED = frozenset(f"{ROLES['band']} {ROLES['detected']}".split())
 # The line of dashes under a header, as in VizieR's and astropy's tables.
 _RULE = re.compile(r"[-= \t|;,+]*(---|===)[-= \t|;,+]*")
+_UNIT_WORD = re.compile(r"(?i)[(\[]?(d|days?|h|hours?|s|min|yr|years?|m?mag|\w?jy|ppm|[mhb]?jd)[)\]]?")
 # SALT2 gives each column's name a line.
 _LISTED_NAMES = re.compile(rb"(?m)((?:^#[ \t]*\w+[ \t]*:.*\n)+)#[ \t]*end\b.*\n")
 # ATLAS lists the exposures in which it saw nothing too, in rows of two cells.
@@ -128,6 +129,9 @@ def dialect_of(head: bytes) -> TextDialect:
     else:
         first, names = best.header + 1, _names(lines[best.header], best.separator)
         names += [""] * (best.width - len(names))
+        below = _split(lines[first], best.separator) if first in rows[:-1] else []
+        if _are_units(below, names):
+            first, names = first + 1, _with_units(names, below)
     cells = [_split(lines[number], best.separator) for number in sample if number >= first]
     cells = [row for row in cells if len(row) == best.width]
     columns = {name: [row[position] for row in cells] for position, name in enumerate(names)}
@@ -159,14 +163,25 @@ def _ruled(raw: list[bytes], lines: dict[int, str], rows: list[int]) -> TextDial
     known = [sum(key(cell) in KNOWN for cell in cells) for cells in above]
     names, below = above[-1], [row for row in rows if row > rule]
     if len(above) == 2 and len(above[0]) == len(names) and (known[0] > known[1] or all(above[0])):
-        names = [
-            f"{name} ({unit.strip('()[]')})" if unit else name for name, unit in zip(*above, strict=True)
-        ]
+        names = _with_units(*above)
     dialect = TextDialect(tuple(names), separator, b"".join(raw[: rule + 1]), headed=True)
     aligned = separator == " " and all(
         lines[row][start - 1 : start] in " " for row in below for start in starts[1:]
     )
     return replace(dialect, separator="\t", starts=starts) if aligned else dialect
+
+
+def _are_units(cells: list[str], names: list[str]) -> bool:
+    """Whether a row has no digit, and a word under a measurement."""
+    if len(cells) != len(names) or re.search(r"\d", "".join(cells)) or cells == names:
+        return False
+    measured = (cell for name, cell in zip(names, cells, strict=True) if key(name) in _MEASURED)
+    return any(_UNIT_WORD.fullmatch(cell) for cell in measured)
+
+
+def _with_units(names: list[str], units: list[str]) -> list[str]:
+    units = [unit.strip("()[]-") for unit in units]
+    return [f"{name} ({unit})" if unit else name for name, unit in zip(names, units, strict=True)]
 
 
 def cut_at(line: str, starts: tuple[int, ...]) -> list[str]:

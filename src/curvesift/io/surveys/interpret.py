@@ -23,7 +23,13 @@ from curvesift.io.columns.names import (
     unit,
 )
 from curvesift.io.columns.siblings import with_distinct_names
-from curvesift.io.columns.times import frame_named, from_digits, parsed_times, rounding_by_type
+from curvesift.io.columns.times import (
+    frame_named,
+    from_digits,
+    is_spreadsheet_date,
+    parsed_times,
+    rounding_by_type,
+)
 from curvesift.io.columns.types import encoded, numbers, truths, typed
 from curvesift.io.columns.units import is_time_unit
 from curvesift.io.files.raw_table import (
@@ -145,6 +151,11 @@ class _Reader:
             raise InputError(
                 f"the unit of column {name!r} is none of time: correct it, or give"
                 f" {option('column', time=bare(name))} if they are days"
+            )
+        if key(name) == "date" and "time" not in self.chosen and is_spreadsheet_date(self.table[name], name):
+            raise InputError(
+                f"column {name!r} may hold a spreadsheet's day numbers: save them as dates, or give"
+                f" {option('column', time=name)} if they are MJD"
             )
         if key(name) == "year" and len(parts := list(find_all(self.names, "month day"))) == 2:
             year, month, day = (numbers(self.table[part], part) for part in (name, *parts))
