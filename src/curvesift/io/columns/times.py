@@ -27,6 +27,8 @@ _JULIAN_DATES = (2_300_000, 2_500_000)
 _EARLIEST_MJD = 20_000
 # Between these, in seconds, lie the years 1973 to 2096, and no count of days.
 _UNIX_SECONDS = (1e8, 4e9)
+# The years 1990 to 2031 there, and 1949 to 1990 as MJD.
+_SPREADSHEET_DAYS = (33_000, 48_000)
 _YEARS = (1600, 2200)
 _FRAMES = {
     "barycentric": {"bjd", "bjdtdb", "btjd", "bkjd", "bmjd"},
@@ -75,7 +77,7 @@ def parsed_times(column: Column, name: str, origin: float | None = None) -> tupl
     if pa.types.is_timestamp(column.type) or pa.types.is_date(column.type):
         return Times(_from_dates(series(column).to_numpy()), "dates"), None
     values, strange = parsed_numbers(column)
-    if strange is not None and re.match(r"\d{4}[-/]\d\d?[-/]\d", strange):
+    if strange is not None and re.match(r"\d+([-/.])\w+\1\d", strange):
         return Times(_from_iso(texts(column), name), "dates"), None
     return _from_numbers(values, name, origin), strange
 
@@ -102,7 +104,7 @@ def _from_numbers(values: np.ndarray, name: str, survey_origin: float | None) ->
     if scale not in (None, 1):
         return Times(values * scale, f"{own_unit}, origin unknown", dated=False)
     if _YEARS[0] < typical / 10_000 < _YEARS[1]:
-        return Times(_from_digits(values, name), "dates")
+        return Times(from_digits(values, name), "dates")
     origin = next((_ORIGINS[w] for w in words(name) | words(unit(name)) if w in _ORIGINS), survey_origin)
     full = (values > _JULIAN_DATES[0]) & (values < _JULIAN_DATES[1])
     if origin is not None and typical < _EARLIEST_MJD:
@@ -113,6 +115,15 @@ def _from_numbers(values: np.ndarray, name: str, survey_origin: float | None) ->
     if typical > _EARLIEST_MJD:
         return Times(days, "JD" if typical > _JULIAN_DATES[0] else "MJD")
     return Times(days, "days, origin unknown", dated=False)
+
+
+def is_spreadsheet_date(column: Column, name: str) -> bool:
+    """Whether the numbers would be recent dates in a spreadsheet, and long past as MJD."""
+    values = parsed_numbers(sample_of(column))[0]
+    known = values[np.isfinite(values)]
+    return (
+        bool(len(known)) and not unit(name) and _SPREADSHEET_DAYS[0] < np.median(known) < _SPREADSHEET_DAYS[1]
+    )
 
 
 def rounding_by_type(column: Column, name: str) -> float | None:
@@ -155,7 +166,7 @@ def _from_iso(text: pl.Series, name: str) -> np.ndarray:
     raise InputError(f"column {name!r} holds dates that are not all like 2024-01-31T23:59:59: write them so")
 
 
-def _from_digits(values: np.ndarray, name: str) -> np.ndarray:
+def from_digits(values: np.ndarray, name: str) -> np.ndarray:
     """As in 20240131.5."""
     days = texts(pl.Series(np.floor(values)).to_arrow()).to_arrow()
     return _from_iso(pl.Series(pc.replace_substring_regex(days, r"(..)(..)$", r"-\1-\2")), name) + values % 1

@@ -2,6 +2,7 @@
 
 import codecs
 import csv
+import functools
 import re
 from collections import Counter
 from dataclasses import dataclass, replace
@@ -23,6 +24,7 @@ _MEASURED = frozenset(
 _CODED = frozenset(f"{ROLES['band']} {ROLES['detected']}".split())
 # The line of dashes under a header, as in VizieR's and astropy's tables.
 _RULE = re.compile(r"[-= \t|;,+]*(---|===)[-= \t|;,+]*")
+_UNIT_WORD = re.compile(r"(?i)[(\[]?(d|days?|h|hours?|s|min|yr|years?|m?mag|\w?jy|ppm|[mhb]?jd)[)\]]?")
 # SALT2 gives each column's name a line.
 _LISTED_NAMES = re.compile(rb"(?m)((?:^#[ \t]*\w+[ \t]*:.*\n)+)#[ \t]*end\b.*\n")
 # ATLAS lists the exposures in which it saw nothing too, in rows of two cells.
@@ -57,6 +59,11 @@ class TextDialect:
     coded: frozenset[str] = frozenset()
     starts: tuple[int, ...] = ()
     short_rows: bool = False
+
+    @functools.cached_property
+    def of_rows(self) -> "TextDialect":
+        """What files must share for their rows to be parsed together."""
+        return replace(self, preamble=b"")
 
     def fits(self, head: bytes) -> bool:
         """Whether another file is plainly written the same way, which is quicker to see than to find."""
@@ -110,7 +117,11 @@ def dialect_of(head: bytes) -> TextDialect:
     separators = [mark for mark in "\t;|, " if any(mark in lines[number] for number in sample)]
     best = max(
         (_reading(lines, rows, sample, separator) for separator in separators or [" "]),
-        key=lambda r: (r.width > 1, r.known, r.agreeing - (len(sample) / 2 if r.separator == " " else 0)),
+        key=lambda r: (
+            r.width > 1 and (r.separator != " " or 2 * r.agreeing > len(sample)),
+            r.known,
+            r.agreeing - (len(sample) / 2 if r.separator == " " else 0),
+        ),
     )
     if best.header is None:
         first = next((n for n in rows if len(_split(lines[n], best.separator)) == best.width), 0)
@@ -118,6 +129,9 @@ def dialect_of(head: bytes) -> TextDialect:
     else:
         first, names = best.header + 1, _names(lines[best.header], best.separator)
         names += [""] * (best.width - len(names))
+        below = _split(lines[first], best.separator) if first in rows[:-1] else []
+        if _are_units(below, names):
+            first, names = first + 1, _with_units(names, below)
     cells = [_split(lines[number], best.separator) for number in sample if number >= first]
     cells = [row for row in cells if len(row) == best.width]
     columns = {name: [row[position] for row in cells] for position, name in enumerate(names)}
@@ -149,14 +163,25 @@ def _ruled(raw: list[bytes], lines: dict[int, str], rows: list[int]) -> TextDial
     known = [sum(key(cell) in KNOWN for cell in cells) for cells in above]
     names, below = above[-1], [row for row in rows if row > rule]
     if len(above) == 2 and len(above[0]) == len(names) and (known[0] > known[1] or all(above[0])):
-        names = [
-            f"{name} ({unit.strip('()[]')})" if unit else name for name, unit in zip(*above, strict=True)
-        ]
+        names = _with_units(*above)
     dialect = TextDialect(tuple(names), separator, b"".join(raw[: rule + 1]), headed=True)
     aligned = separator == " " and all(
         lines[row][start - 1 : start] in " " for row in below for start in starts[1:]
     )
     return replace(dialect, separator="\t", starts=starts) if aligned else dialect
+
+
+def _are_units(cells: list[str], names: list[str]) -> bool:
+    """Whether a row has no digit, and a word under a measurement."""
+    if len(cells) != len(names) or re.search(r"\d", "".join(cells)) or cells == names:
+        return False
+    measured = (cell for name, cell in zip(names, cells, strict=True) if key(name) in _MEASURED)
+    return any(_UNIT_WORD.fullmatch(cell) for cell in measured)
+
+
+def _with_units(names: list[str], units: list[str]) -> list[str]:
+    units = [unit.strip("()[]-") for unit in units]
+    return [f"{name} ({unit})" if unit else name for name, unit in zip(names, units, strict=True)]
 
 
 def cut_at(line: str, starts: tuple[int, ...]) -> list[str]:
@@ -182,15 +207,18 @@ def _reading(lines: dict[int, str], rows: list[int], sample: list[int], separato
     agreeing, width = max(((count, width) for width, count in widths.items() if width > 1), default=(0, 1))
     scores, is_row = {}, set(rows)
     # Some programs end each row with a separator, but not the header.
-    open_ended = separator != " " and all(lines[number].rstrip(" ").endswith(separator) for number in sample)
+    open_ended = separator != " " and all(
+        lines[number].rstrip(" ").endswith(separator) for number in sample[1:] or sample
+    )
     for number, line in lines.items():
         if len(cells := _names(line, separator)) not in (width, width - open_ended):
             continue
         known = sum(key(cell) in KNOWN for cell in cells)
         full = number in is_row and 2 * sum(map(bool, cells)) > width
-        if full and 2 * known < width and any(map(_NUMBER.fullmatch, cells)):
+        numbers = sum(bool(_NUMBER.fullmatch(cell)) for cell in cells)
+        if full and 2 * known < width and numbers:
             break
-        if known or full:
+        if known > numbers or full:
             scores[number] = (known, full)
     header = max(scores, key=scores.__getitem__, default=None)
     return _Reading(separator, width, agreeing, header, 0 if header is None else scores[header][0])

@@ -1,12 +1,14 @@
 """`Observations`: rows of photometry whose meaning is known, and why a row is dropped."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import IntEnum
 from typing import NamedTuple
 
 import numpy as np
 import polars as pl
+
+from curvesift.photometry import DEFAULT_ZERO_POINT, fluxes_at
 
 # No star is as faint as 50 or as bright as -9, so 99.999, 100, -99 and their like are markers.
 _MAGNITUDES = (-8.999, 50.0)
@@ -77,6 +79,28 @@ class Account(NamedTuple):
 
 
 @dataclass(frozen=True)
+class Brightness:
+    """Of each row. `value` is the limit where `is_limit`, and `error` is NaN where it must be estimated.
+
+    `difference` is None where the columns do not tell, and `scale` is for the account.
+    """
+
+    is_flux: bool
+    value: np.ndarray
+    error: np.ndarray
+    is_limit: np.ndarray
+    zero_point: float | None = None
+    difference: bool | None = None
+    scale: str = ""
+
+    def as_fluxes(self) -> "Brightness":
+        own = self.zero_point if self.is_flux else None
+        with np.errstate(all="ignore"):
+            value, error = fluxes_at(DEFAULT_ZERO_POINT, self.value, self.error, own)
+        return replace(self, is_flux=True, value=value, error=error, zero_point=DEFAULT_ZERO_POINT)
+
+
+@dataclass(frozen=True)
 class Observations:
     """Rows in any order. `object` and `band` are positions in `ids` and `bands`.
 
@@ -105,13 +129,16 @@ class Observations:
 def reject(reason: np.ndarray, rows: np.ndarray, why: DropReason) -> None:
     """Mark those of the rows that have no reason yet."""
     if rows.any():
-        reason[rows & (reason == DropReason.KEPT)] = why
+        reason += (rows & (reason == DropReason.KEPT.value)).view(np.uint8) * np.uint8(why)
 
 
 def counted(reason: np.ndarray) -> dict[str, int]:
     """How many rows were left out, by reason."""
-    counts = np.bincount(reason[reason != DropReason.KEPT], minlength=len(DropReason))
-    return {text: int(counts[why]) for why, text in REASON_TEXT.items() if counts[why]}
+    highest = reason.max(initial=0)
+    counts = {
+        text: np.count_nonzero(reason == why.value) for why, text in REASON_TEXT.items() if why <= highest
+    }
+    return {text: int(count) for text, count in counts.items() if count}
 
 
 def is_magnitude(value: np.ndarray, instrumental: bool = False) -> np.ndarray:
@@ -134,8 +161,8 @@ def reject_bad_values(
         # Instrumental magnitudes are negative as a rule; a lone -9 among others is still a marker.
         instrumental = instrumental and bool(np.mean(value < 0) > 0.5)
         marked = ~is_magnitude(value, instrumental) | (error >= _LARGEST_MAGNITUDE_ERROR)
-        large = np.flatnonzero(error > 9)
-        marked[large] |= np.isin(error[large].round(5), _MAGNITUDE_ERROR_MARKERS)
+        large = np.flatnonzero((error > 9) & ~marked)
+        marked[large] = np.isin(error[large].round(5), _MAGNITUDE_ERROR_MARKERS)
         reject(reason, marked, DropReason.SENTINEL)
     else:
         reject(reason, (np.abs(value) > _LARGEST) | (error > _LARGEST), DropReason.SENTINEL)
