@@ -107,7 +107,7 @@ class _Parent:
         self.anchor = np.nan_to_num(self.events.anchor[0])
         self.can_move = host[0] > 0 and len(self.events.time) == len(curve.time)
         if self.can_move:
-            self.smoothed, self.colour = smooth(self.events), band_colours(curve)[self.band]
+            self.smoothed, self.colour = smooth(self.events), band_colours(curve)[0, self.band]
             self.order = np.argsort(curve.time, kind="stable")
             self.residual = curve.value - self._model(1.0)
 

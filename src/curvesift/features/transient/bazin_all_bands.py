@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from curvesift._utils.jit import kernel
-from curvesift.features.event_window import Events
+from curvesift.features.event_window import EventLimits, Events
 from curvesift.features.transient.bazin_model import (
     JOINT,
     LOG_AMPLITUDE,
@@ -16,13 +16,14 @@ from curvesift.features.transient.bazin_model import (
     WITH_DROP,
     WORK,
     fit,
+    linearise,
     model_flux,
     padded_points,
     penalty,
     uncertainties,
 )
 
-FEWEST_POINTS = 3
+FEWEST_POINTS = 2
 
 # Broad enough for flares and superluminous supernovae alike: they only settle what the data leave open.
 # Times are the observer's, so that a wrong redshift cannot spoil a fit.
@@ -48,6 +49,12 @@ PRIORS = np.array(
 _STARTS = np.array([[-6.0, 3.0, 25.0], [-25.0, 8.0, 90.0], [-0.5, 0.5, 2.5]])
 _DROP_STARTS = np.array([[28.0, 0.8, 1.8], [110.0, 1.0, 1.5]])
 _SCOUTING_STEPS, _STEPS = np.array([4, 20])
+# A limit is a ceiling at this share of its flux, and this soft: a source just under it is often detected.
+_LIMIT_LEVEL, _LIMIT_SOFTNESS = 0.6, 0.3
+# A curve that starts near its peak could be fitted as the tail of a far brighter event. So on these days
+# before its first point, the brightest detection is a ceiling, with an error of this share of it.
+_UNSEEN_DAYS, _UNSEEN_SOFTNESS = (3.0, 8.0, 18.0, 45.0), 0.1
+_UNSEEN_POINTS = 2 * len(_UNSEEN_DAYS)
 
 
 class JointFits(NamedTuple):
@@ -63,6 +70,8 @@ class JointFits(NamedTuple):
         Of no flux at all, of the plain fit and of the fit with a drop.
     band_excess
         The share by which each band lies above the fit with a drop, shrunk towards 0 where it is noisy.
+    information
+        The lower triangle of the inverse covariance of the fit with a drop, and a spare last row.
     """
 
     plain: np.ndarray
@@ -70,13 +79,14 @@ class JointFits(NamedTuple):
     errors: np.ndarray
     chi2: np.ndarray
     band_excess: np.ndarray
+    information: np.ndarray
 
 
-def fit_events(events: Events, bands: int) -> JointFits:
+def fit_events(events: Events, limits: EventLimits, bands: int) -> JointFits:
     """Fit every event."""
-    widths = (WITH_DROP, WITH_DROP, LOG_FALL + 1, 3, bands)
-    fits = JointFits(*(np.full((len(events.anchor), width), np.nan) for width in widths))
-    _fit_events(events, PRIORS, fits)
+    shapes = ([WITH_DROP], [WITH_DROP], [LOG_FALL + 1], [3], [bands], [WITH_DROP + 1, WITH_DROP])
+    fits = JointFits(*(np.full((len(events.anchor), *shape), np.nan) for shape in shapes))
+    _fit_events(events, limits, PRIORS, fits)
     return fits
 
 
@@ -94,24 +104,44 @@ def shape_surface(parameters: np.ndarray, colours: np.ndarray, days: np.ndarray)
 
 
 @kernel
-def _fit_events(events: Events, priors: np.ndarray, fits: JointFits) -> None:
+def _fit_events(events: Events, limits: EventLimits, priors: np.ndarray, fits: JointFits) -> None:
     work = np.zeros(WORK)
     for index in range(len(events.anchor)):
         start, count = events.offsets[index], events.offsets[index + 1] - events.offsets[index]
         if count < FEWEST_POINTS:
             continue
-        points, null = padded_points(count), 0.0
+        bounds = limits.offsets[index], limits.offsets[index + 1]
+        points, null = padded_points(count + _UNSEEN_POINTS + bounds[1] - bounds[0]), 0.0
         for i in range(count):
             points[0, i], points[1, i] = events.time[start + i], events.colour[start + i]
             points[2, i], points[3, i] = events.flux[start + i], events.weight[start + i]
             null += (points[2, i] * points[3, i]) ** 2
+        _add_unseen(points, count)
+        for row in range(*bounds):
+            i, limit = count + _UNSEEN_POINTS + row - bounds[0], limits.flux[row]
+            points[0, i], points[1, i] = limits.time[row], limits.colour[row]
+            points[2, i], points[3, i] = _LIMIT_LEVEL * limit, -1 / (_LIMIT_SOFTNESS * limit)
         plain, plain_chi2 = _best_fit(priors[MEAN], JOINT, _STARTS, priors, points, work)
         dropped, dropped_chi2 = _best_fit(plain, WITH_DROP, _DROP_STARTS, priors, points, work)
         uncertainties(plain, JOINT, priors, points, work, fits.errors[index])
+        linearise(dropped, WITH_DROP, priors, points, work, fits.information[index], np.inf)
         for k in range(WITH_DROP):
             fits.plain[index, k], fits.dropped[index, k] = plain[k], dropped[k]
         fits.chi2[index, 0], fits.chi2[index, 1], fits.chi2[index, 2] = null, plain_chi2, dropped_chi2
         _band_excess(dropped, points, events.band[start : start + count], work, fits.band_excess[index])
+
+
+@kernel
+def _add_unseen(points: np.ndarray, count: int) -> None:
+    """After the first `count` points, put the ceilings of the days before them, in the outermost bands."""
+    bluest, reddest, brightest = np.inf, -np.inf, 1.0
+    for i in range(count):
+        bluest, reddest = min(bluest, points[1, i]), max(reddest, points[1, i])
+        brightest = max(brightest, points[2, i] - 1 / points[3, i])
+    for k in range(_UNSEEN_POINTS):
+        points[0, count + k] = points[0, 0] - _UNSEEN_DAYS[k // 2]
+        points[1, count + k] = reddest if k % 2 else bluest
+        points[2, count + k], points[3, count + k] = brightest, -1 / (_UNSEEN_SOFTNESS * brightest)
 
 
 @kernel

@@ -6,6 +6,8 @@ With x = ln(wavelength / pivot) and u = t − t0 − delay·x, the flux is
 
 The first five parameters are Bazin's function. The next four join the bands. The last three add a smooth
 drop, as in Villar's function: the end of a plateau, or the fast decline that precedes a radioactive tail.
+
+A point with a negative weight is a ceiling: it costs nothing while the model stays below it.
 """
 
 import numpy as np
@@ -83,14 +85,19 @@ def _fill_block(p: np.ndarray, free: int, points: np.ndarray, start: int, work: 
             work[DROP_DEPTH * _BLOCK + i] = -value * fallen
             work[DROP_COLOUR * _BLOCK + i] = -value * fallen * x
     for i in range(count):
-        x, value = colour[i], work[i]
+        residual = (flux[i] - baseline) * weight[i] - work[i]
+        binds = 0.0 if (weight[i] < 0) & (residual < 0) else 1.0
+        x, value = colour[i], work[i] * binds
+        work[i] = value
+        for row in range(LOG_DROP_TIME, DROP_COLOUR + 1):
+            work[row * _BLOCK + i] *= binds
         by_t0, by_fall = value * work[T0 * _BLOCK + i], value * work[LOG_FALL * _BLOCK + i]
         work[T0 * _BLOCK + i], work[DELAY * _BLOCK + i] = by_t0, by_t0 * x
         work[LOG_FALL * _BLOCK + i], work[COOLING * _BLOCK + i] = by_fall, by_fall * x
         work[LOG_RISE * _BLOCK + i] *= value
-        work[BASELINE * _BLOCK + i] = weight[i]
+        work[BASELINE * _BLOCK + i] = weight[i] * binds
         work[SLOPE * _BLOCK + i], work[CURVATURE * _BLOCK + i] = value * x, value * x * x
-        work[_RESIDUAL + i] = (flux[i] - baseline) * weight[i] - value
+        work[_RESIDUAL + i] = residual * binds
     return count
 
 
@@ -109,6 +116,16 @@ def model_flux(p: np.ndarray, free: int, points: np.ndarray, work: np.ndarray, o
         _fill_block(p, free, points, start, work)
         for i in range(min(_BLOCK, len(out) - start)):
             out[start + i] = work[i]
+
+
+@kernel
+def log_derivatives(p: np.ndarray, points: np.ndarray, work: np.ndarray, out: np.ndarray) -> None:
+    """Fill a row of `out` for each of a few points: d ln(flux) / d parameter, then ln(flux) itself."""
+    _fill_block(p, WITH_DROP, points, np.int64(0), work)
+    for i in range(len(out)):
+        for k in range(WITH_DROP):
+            out[i, k] = 0.0 if k == BASELINE else work[k * _BLOCK + i] / work[i]
+        out[i, WITH_DROP] = np.log(work[i])
 
 
 @kernel(reorder=True)

@@ -12,11 +12,11 @@ from curvesift.features.event_window import (
     DETECTION_SIGMAS,
     Events,
     band_colours,
-    find_events,
-    pivot_wavelength,
+    limits_around,
+    pivot_wavelengths,
 )
-from curvesift.features.transient import luminosity, periodicity, signal_to_noise
-from curvesift.features.transient.bazin_all_bands import JointFits, fit_events, shape_surface
+from curvesift.features.transient import catalogue, first_and_last, luminosity, periodicity, signal_to_noise
+from curvesift.features.transient.bazin_all_bands import FEWEST_POINTS, JointFits, fit_events, shape_surface
 from curvesift.features.transient.bazin_model import (
     COOLING,
     CURVATURE,
@@ -32,7 +32,9 @@ from curvesift.features.transient.bazin_model import (
 )
 from curvesift.features.transient.bazin_per_band import fit_bazin
 from curvesift.features.transient.gaussian_process import mean_surface, smooth
+from curvesift.features.transient.host_light import events_above_hosts
 from curvesift.features.transient.widths_and_colours import (
+    BLUE,
     CHANNELS,
     DAYS,
     LEADING,
@@ -110,6 +112,7 @@ def _describe(bands: tuple[str, ...]) -> Sequence[Feature]:
         *_HOST_FEATURES,
         *signal_to_noise.DETECTION_FEATURES,
         *signal_to_noise.SIGNAL_FEATURES,
+        *first_and_last.FEATURES,
         *periodicity.FEATURES,
         *_JOINT_FEATURES,
         *_model_features("fit"),
@@ -128,7 +131,8 @@ def _compute(curves: LightCurves, settings: FeatureSettings) -> np.ndarray:
     redshift, error, mwebv = map(curves.metadata_values, ("redshift", "redshift_err", "mwebv"))
     stretch = 1 + np.where(redshift > 0, redshift, 0.0)
     modulus = host_distance_modulus(curves)
-    events = find_events(curves)
+    curves, events, _ = events_above_hosts(curves)
+    limits = limits_around(curves, events)
     best_mag = magnitude_of(events.scale)
 
     found, signal, by_band = signal_to_noise.significance(curves, events)
@@ -148,7 +152,9 @@ def _compute(curves: LightCurves, settings: FeatureSettings) -> np.ndarray:
         "signal_width_rest": columns["signal_width"] / stretch,
     }
 
-    fits, smoothed = fit_events(events, len(curves.bands)), smooth(events)
+    columns |= first_and_last.measure(events, limits, stretch, columns["best_absolute_mag"])
+
+    fits, smoothed = fit_events(events, limits, len(curves.bands)), smooth(events)
     columns |= _joint_columns(fits, events, stretch)
     columns |= {"gp_time_scale": smoothed.time_scale, "gp_deviance": smoothed.deviance}
     colours = _channel_colours(curves, stretch)
@@ -157,13 +163,14 @@ def _compute(curves: LightCurves, settings: FeatureSettings) -> np.ndarray:
         "gp": mean_surface(events, smoothed, colours, DAYS),
     }
     for prefix, surface in surfaces.items():
-        profile = measure_profiles(surface, colours, stretch)
+        profile = measure_profiles(surface, colours, stretch, columns["watched_after"])
         derived = in_order(luminosity.FEATURES, luminosity.peak_columns(profile, columns, stretch))
         columns |= _named(_model_features(prefix), np.column_stack([*derived, profile[:, LEADING:]]))
 
     bands = np.dstack([by_band, fits.band_excess, *_bazin_columns(curves, stretch)])
     band_free = np.array(in_order(_describe(()), columns)).T
-    return np.hstack([band_free, bands.reshape(len(curves), bands.shape[1] * bands.shape[2])])
+    reported = catalogue.measure(curves, events, fits, colours[:, BLUE])
+    return np.hstack([band_free, bands.reshape(len(curves), bands.shape[1] * bands.shape[2]), reported])
 
 
 def _channel_colours(curves: LightCurves, stretch: np.ndarray) -> np.ndarray:
@@ -172,7 +179,7 @@ def _channel_colours(curves: LightCurves, stretch: np.ndarray) -> np.ndarray:
     seen = (curves.counts > 0) & ~np.isnan(colours)
     bluest = np.where(seen, colours, np.inf).min(axis=1, keepdims=True)
     reddest = np.where(seen, colours, -np.inf).max(axis=1, keepdims=True)
-    wanted = np.log(np.outer(stretch, list(CHANNELS.values())) / pivot_wavelength(curves))
+    wanted = np.log(np.outer(stretch, list(CHANNELS.values())) / pivot_wavelengths(curves)[:, None])
     return np.clip(np.nan_to_num(wanted), bluest, reddest)
 
 
@@ -222,10 +229,12 @@ FEATURE_SET = FeatureSet(
     brightness="flux",
     describe=_describe,
     compute=_compute,
-    fewest_points=3,
+    fewest_points=FEWEST_POINTS,
     chunk_points=30_000,
     metadata=HOST_COLUMNS,
     needs_wavelengths=True,
+    revision=2,
     takes_period_range=True,
+    catalogue=catalogue.describe,
     observational=r".*_err|mwebv|(detected|gap|points|snr|signal)_.*|.*_(chi2|gain|deviance|unexplained)(_.*)?",
 )

@@ -9,12 +9,14 @@ from curvesift.features.base import Feature
 DAYS = 8 * np.sinh(np.linspace(-3.9, 4.7, 112))
 # Rest wavelengths in ångströms. Each moves to the nearest that the survey covers.
 CHANNELS = {"uv": 3400.0, "blue": 4500.0, "red": 6000.0, "infrared": 7600.0}
-_BLUE, _RED = 1, 2
+BLUE, RED = 1, 2
 _LEVELS = (0.8, 0.5, 0.2)
 _DECLINE_DAYS = (-12.0, 15.0, 30.0, 60.0)
 _COLOUR_DAYS = (-7.0, 0.0, 15.0, 35.0)
 # Closer in ln(wavelength) than this, two channels measure no colour.
 _LEAST_SEPARATION = 0.04
+# The decline is measured on a day only if the data go this share of the way from the peak to it.
+_LEAST_COVERED = 0.3
 
 
 def _day_name(day: float) -> str:
@@ -29,7 +31,7 @@ def describe_profile() -> list[Feature]:
     """The columns of `measure_profiles`, after the first `LEADING` ones."""
     names = list(CHANNELS)
     features = []
-    for channel in (names[_BLUE], names[_RED]):
+    for channel in (names[BLUE], names[RED]):
         for level in _LEVELS:
             share = f"{level:.0%} of the {channel} peak"
             features += [
@@ -62,37 +64,43 @@ _COLUMNS = LEADING + len(describe_profile())
 
 
 @kernel
-def measure_profiles(surface: np.ndarray, colours: np.ndarray, stretch: np.ndarray) -> np.ndarray:
-    """Measure fluxes of shape (objects, CHANNELS, DAYS), given each channel's colour and each 1 + z."""
+def measure_profiles(
+    surface: np.ndarray, colours: np.ndarray, stretch: np.ndarray, ends: np.ndarray
+) -> np.ndarray:
+    """Measure fluxes of shape (objects, CHANNELS, DAYS).
+
+    The others are each channel's colour, each 1 + z, and the day on which each object's data end.
+    """
     out = np.full((len(surface), _COLUMNS), np.nan)
     for index in range(len(surface)):
-        _measure(surface[index], colours[index], stretch[index], out[index])
+        _measure(surface[index], colours[index], stretch[index], ends[index], out[index])
     return out
 
 
 @kernel
-def _measure(curves: np.ndarray, colours: np.ndarray, stretch: float, out: np.ndarray) -> None:
+def _measure(curves: np.ndarray, colours: np.ndarray, stretch: float, end: float, out: np.ndarray) -> None:
     column, epoch = LEADING, np.nan
-    for channel in (_BLUE, _RED):
+    for channel in (BLUE, RED):
         curve = curves[channel]
-        top, day = _peak(curve)
+        top, day = peak_of(curve)
         if not curve[top] > 0:
             return
-        if channel == _BLUE:
+        if channel == BLUE:
             out[0] = epoch = day
         out[channel], out[-1] = curve[top], (day - epoch) / stretch
-        first = column
+        first, reach = column, max(end - day, 0.0) / stretch / _LEAST_COVERED
         for level in _LEVELS:
-            out[column] = (day - _crossing(curve, top, level, -1)) / stretch
-            out[column + 1] = (_crossing(curve, top, level, 1) - day) / stretch
+            out[column] = (day - crossing(curve, top, level, -1)) / stretch
+            fall = (crossing(curve, top, level, 1) - day) / stretch
+            out[column + 1] = fall if fall <= reach else np.nan
             column += 2
         for later in _DECLINE_DAYS:
-            out[column] = _at(curve, day + later * stretch) / curve[top]
+            out[column] = _at(curve, day + later * stretch) / curve[top] if later <= reach else np.nan
             column += 1
         out[column] = out[first + 2] + out[first + 3]
         out[column + 1] = out[first + 2] / out[column]
         column += 2
-    first, pairs = column, len(curves) - 1
+    first, pairs, reach = column, len(curves) - 1, max(end - epoch, 0.0) / stretch / _LEAST_COVERED
     for later in _COLOUR_DAYS:
         for pair in range(pairs):
             blue, red = (
@@ -101,14 +109,14 @@ def _measure(curves: np.ndarray, colours: np.ndarray, stretch: float, out: np.nd
             )
             separation = colours[pair + 1] - colours[pair]
             # Near d ln(flux) / d ln(wavelength), but still defined where noise makes a flux negative.
-            if separation > _LEAST_SEPARATION:
+            if separation > _LEAST_SEPARATION and later <= reach:
                 out[column] = 2 * (red - blue) / (abs(red) + abs(blue)) / separation
             column += 1
-    out[column] = out[first + 2 * pairs + _BLUE] - out[first + pairs + _BLUE]
+    out[column] = out[first + 2 * pairs + BLUE] - out[first + pairs + BLUE]
 
 
 @kernel
-def _peak(curve: np.ndarray) -> tuple[int, float]:
+def peak_of(curve: np.ndarray) -> tuple[int, float]:
     """Where the curve is highest: the place in the grid, and the day from a parabola through it."""
     top = 0
     for i in range(len(curve)):
@@ -120,7 +128,7 @@ def _peak(curve: np.ndarray) -> tuple[int, float]:
 
 
 @kernel
-def _crossing(curve: np.ndarray, top: int, level: float, step: int) -> float:
+def crossing(curve: np.ndarray, top: int, level: float, step: int) -> float:
     """The day on which the curve first falls to this share of its peak; the grid's end if it never does."""
     i, target = top, level * curve[top]
     while 0 <= i + step < len(curve):
