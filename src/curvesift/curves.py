@@ -183,6 +183,14 @@ class LightCurves(Displayed):
         """The same objects, with only the points where `keep` is true. Limits stay as they are."""
         return self._with_rows(keep, offsets_from(keep)[self.offsets])
 
+    def until(self, ends: np.ndarray) -> Self:
+        """The same objects as they were known at these times, one for each."""
+        known = self.keep_points(self.time <= np.repeat(ends, self.sizes))
+        if limits := self.limits:
+            is_early = limits.time <= ends[limits.runs() // len(self.bands)]
+            limits = limits.with_values(np.where(is_early, limits.value, np.nan))
+        return replace(known, limits=limits)
+
     def with_bands(self, bands: Sequence[str], wavelengths: Sequence[float]) -> Self:
         """The same objects in exactly these bands: others are left out, and absent ones are empty."""
         if tuple(bands) == self.bands:

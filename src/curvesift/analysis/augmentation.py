@@ -88,13 +88,6 @@ def augment(
     return Augmented(_assembled(curves, made, positions), positions)
 
 
-def without_hosts(curves: LightCurves) -> LightCurves:
-    """The same curves with their redshifts and distances unknown."""
-    unknown = pl.Series(np.full(len(curves), np.nan))
-    hidden = {name: unknown for name in HOST_COLUMNS[:3] if name in curves.metadata}
-    return replace(curves, metadata={**curves.metadata, **hidden})
-
-
 class _Parent:
     """One object, with the smooth model that carries it to another redshift."""
 

@@ -1,6 +1,9 @@
 """Distances in the flat ΛCDM universe that PLAsTiCC and most supernova surveys assume."""
 
+from dataclasses import replace
+
 import numpy as np
+import polars as pl
 
 from curvesift.curves import LightCurves
 
@@ -27,3 +30,10 @@ def host_distance_modulus(curves: LightCurves) -> np.ndarray:
 
 
 HOST_COLUMNS = ("redshift", "redshift_err", "distmod", "mwebv")
+
+
+def without_hosts(curves: LightCurves) -> LightCurves:
+    """The same curves with their redshifts and distances unknown."""
+    unknown = pl.Series(np.full(len(curves), np.nan))
+    hidden = {name: unknown for name in HOST_COLUMNS[:3] if name in curves.metadata}
+    return replace(curves, metadata={**curves.metadata, **hidden})

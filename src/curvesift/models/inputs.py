@@ -14,6 +14,7 @@ from curvesift._utils.text import Counted, some_of
 from curvesift.curves import LightCurves
 from curvesift.errors import InputError, option
 from curvesift.features.base import Feature, FeatureSet, FeatureSettings
+from curvesift.features.cosmology import HOST_COLUMNS, without_hosts
 from curvesift.features.extract import describe, feature_set, feature_values, known_features, prepared
 from curvesift.io.columns.types import parsed_numbers
 from curvesift.models.feature_matrix import NO_FEATURES, OTHER_BANDS, TOO_FEW_POINTS, USABLE, FeatureMatrix
@@ -65,6 +66,8 @@ class Inputs:
         An object with fewer gets no class, even if its feature set asks for less.
     revision
         That of the feature set, when the model was trained.
+    wavelength_range
+        A model for any bands leaves out those beyond this, in ångströms.
     """
 
     columns: tuple[Feature, ...]
@@ -76,6 +79,7 @@ class Inputs:
     metadata: tuple[str, ...] = ()
     fewest_points: int = 0
     revision: int = 1
+    wavelength_range: tuple[float, float] = (0.0, np.inf)
 
     @classmethod
     def of_curves(cls, curves: LightCurves, name: str, settings: FeatureSettings) -> Self:
@@ -139,7 +143,7 @@ class Inputs:
         chosen = feature_set(self.feature_set)
         if self.revision != chosen.revision:
             _warn_of_revision(chosen.name, self.revision, chosen.revision)
-        matched = self.matched(source)
+        matched = self._with_usable_hosts(self.matched(source), warn)
         curves = prepared(matched, chosen, warn=warn)
         status = np.full(len(curves), USABLE, dtype=object)
         status[curves.sizes < max(chosen.fewest_points, self.fewest_points)] = TOO_FEW_POINTS
@@ -166,8 +170,9 @@ class Inputs:
             total_flux = self.photometry.kind == "flux" and not self.photometry.difference
             if chosen.brightness == "magnitude" or total_flux:
                 curves = total
-        # A distance modulus follows from a redshift.
-        needed = [name for name in (*self.metadata, *self.settings.use) if name != "distmod"]
+        # A distance modulus follows from a redshift, and the `transient` set does without either.
+        optional = HOST_COLUMNS if self.feature_set == "transient" else ("distmod",)
+        needed = [*(name for name in self.metadata if name not in optional), *self.settings.use]
         if absent := [name for name in needed if name not in curves.metadata]:
             raise InputError(
                 f"the model needs the metadata {', '.join(absent)}: give it with {option('metadata')}"
@@ -176,7 +181,7 @@ class Inputs:
         kept = {"time_resolution", *self.metadata, *self.settings.use}
         curves = replace(curves, metadata={k: v for k, v in curves.metadata.items() if k in kept})
         if self.bands is None:
-            return curves
+            return self._within_range(curves)
         points = dict(zip(curves.bands, curves.counts.sum(axis=0).tolist(), strict=True))
         if others := {band: count for band, count in points.items() if band not in self.bands and count}:
             message = f"the model was trained on the bands {', '.join(self.bands)}, not {', '.join(others)}"
@@ -186,11 +191,38 @@ class Inputs:
             log.warning(Counted("Left out ", sum(others.values()), "point", f": {message}; {advice}."))
         return curves.with_bands(self.bands, self.wavelengths)
 
+    def _within_range(self, curves: LightCurves) -> LightCurves:
+        """With the bands beyond `wavelength_range` emptied."""
+        (low, high), bands = self.wavelength_range, zip(curves.bands, curves.wavelengths, strict=True)
+        kept = {band: length for band, length in bands if not (length < low or length > high)}
+        if len(kept) == len(curves.bands):
+            return curves
+        if not kept:
+            raise InputError(
+                f"the model takes bands from {low:,.0f} to {high:,.0f} Å, not {', '.join(curves.bands)}:"
+                " train a model on those"
+            )
+        return curves.with_bands(list(kept), list(kept.values())).with_bands(curves.bands, curves.wavelengths)
+
+    def _with_usable_hosts(self, curves: LightCurves, warn: bool) -> LightCurves:
+        """Say when the redshifts that the model could use are absent, or give no luminosity."""
+        if self.feature_set != "transient" or "redshift" not in self.metadata:
+            return curves
+        unscaled = _calibrated(self.photometry) and not _calibrated(curves.photometry)
+        if warn and "redshift" not in curves.metadata:
+            log.warning(f"Classifying without redshifts, which is less accurate: {option('metadata')} gives them.")
+        elif warn and unscaled:
+            log.warning(
+                "The zero point of these fluxes is unknown, so the redshifts are not used, which is less"
+                f" accurate: give {option('zero_point')}."
+            )
+        return without_hosts(curves) if unscaled else curves
+
     def _check_brightness(self, given: Photometry, chosen: FeatureSet) -> None:
         trained = self.photometry
         total = given if trained.difference else trained
         # A transient's plain magnitudes are its difference magnitudes.
-        alike = total.kind == "magnitude" and chosen.brightness == "flux"
+        alike = (total.kind == "magnitude" or self.bands is None) and chosen.brightness == "flux"
         if given.difference != trained.difference and not alike:
             words = {True: "difference", False: "total"}
             raise InputError(

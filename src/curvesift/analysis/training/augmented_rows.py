@@ -6,10 +6,11 @@ import numpy as np
 
 from curvesift._utils.logs import log
 from curvesift._utils.text import count_of
-from curvesift.analysis.augmentation import augment, without_hosts
+from curvesift.analysis.augmentation import augment
 from curvesift.analysis.training.dataset import Dataset
 from curvesift.curves import LightCurves
 from curvesift.errors import InputError, option
+from curvesift.features.cosmology import without_hosts
 from curvesift.features.extract import feature_set
 from curvesift.models.feature_matrix import FeatureMatrix
 

@@ -51,9 +51,10 @@ _DROP_STARTS = np.array([[28.0, 0.8, 1.8], [110.0, 1.0, 1.5]])
 _SCOUTING_STEPS, _STEPS = np.array([4, 20])
 # A limit is a ceiling at this share of its flux, and this soft: a source just under it is often detected.
 _LIMIT_LEVEL, _LIMIT_SOFTNESS = 0.6, 0.3
-# A curve that starts near its peak could be fitted as the tail of a far brighter event. So on these days
-# before its first point, the brightest detection is a ceiling, with an error of this share of it.
-_UNSEEN_DAYS, _UNSEEN_SOFTNESS = (3.0, 8.0, 18.0, 45.0), 0.1
+# A fit could hide a far brighter peak before the first point, or in a gap. So on these days from the best
+# point there is a ceiling, at this multiple of the brightest detection and this soft.
+_UNSEEN_DAYS = (-50.0, -30.0, -19.0, -11.0, -5.0, 2.0, 6.0, 14.0)
+_UNSEEN_LEVEL, _UNSEEN_SOFTNESS = 1.3, 0.07
 _UNSEEN_POINTS = 2 * len(_UNSEEN_DAYS)
 
 
@@ -116,7 +117,7 @@ def _fit_events(events: Events, limits: EventLimits, priors: np.ndarray, fits: J
             points[0, i], points[1, i] = events.time[start + i], events.colour[start + i]
             points[2, i], points[3, i] = events.flux[start + i], events.weight[start + i]
             null += (points[2, i] * points[3, i]) ** 2
-        _add_unseen(points, count)
+        _add_unseen(points, count, events.last[index])
         for row in range(*bounds):
             i, limit = count + _UNSEEN_POINTS + row - bounds[0], limits.flux[row]
             points[0, i], points[1, i] = limits.time[row], limits.colour[row]
@@ -132,16 +133,16 @@ def _fit_events(events: Events, limits: EventLimits, priors: np.ndarray, fits: J
 
 
 @kernel
-def _add_unseen(points: np.ndarray, count: int) -> None:
-    """After the first `count` points, put the ceilings of the days before them, in the outermost bands."""
+def _add_unseen(points: np.ndarray, count: int, last: float) -> None:
+    """After `count` points, put ceilings in the outermost bands. Past the `last` detection it may still rise."""
     bluest, reddest, brightest = np.inf, -np.inf, 1.0
     for i in range(count):
         bluest, reddest = min(bluest, points[1, i]), max(reddest, points[1, i])
         brightest = max(brightest, points[2, i] - 1 / points[3, i])
     for k in range(_UNSEEN_POINTS):
-        points[0, count + k] = points[0, 0] - _UNSEEN_DAYS[k // 2]
+        points[0, count + k] = min(_UNSEEN_DAYS[k // 2], last)
         points[1, count + k] = reddest if k % 2 else bluest
-        points[2, count + k], points[3, count + k] = brightest, -1 / (_UNSEEN_SOFTNESS * brightest)
+        points[2, count + k], points[3, count + k] = _UNSEEN_LEVEL * brightest, -1 / (_UNSEEN_SOFTNESS * brightest)
 
 
 @kernel

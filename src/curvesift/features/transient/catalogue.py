@@ -28,6 +28,8 @@ _MOST_UNEXPLAINED = 0.4
 _WORST_MAG, _WORST_SHARE = 0.5, 0.5
 # A band must have a point where its fit is above this share of its peak.
 _NEAR_PEAK = 0.5
+# A peak needs points before and after it, by this share of the rise time.
+_BRACKET = 0.3
 # The rise and the decline need a point this share of the way from the peak to where they end.
 _LEAST_COVERED = 0.7
 
@@ -74,7 +76,7 @@ def _measure(events: Events, fits: JointFits, colours: np.ndarray, surface: np.n
                     near |= -rise <= since <= fallen - day
                     risen |= -3 * rise <= since <= -_LEAST_COVERED * rise
                     declined |= _LEAST_COVERED <= since / _DECLINE_DAYS <= 3
-            peaked = near and events.time[start] < day < events.last[index]
+            peaked = near and events.time[start] + _BRACKET * rise < day < events.last[index] - _BRACKET * rise
             if channel < blue:
                 found[_HEIGHT, 0] -= MAG_PER_LOG_FLUX * np.log1p(fits.band_excess[index, channel])
             for k in range(4):

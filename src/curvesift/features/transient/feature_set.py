@@ -1,6 +1,7 @@
 """The `transient` set: shape, colour and luminosity of an event, and signs that it is no event at all."""
 
 import functools
+import re
 from collections.abc import Sequence
 
 import numpy as np
@@ -98,12 +99,23 @@ _BAND_FEATURES = [
 _MODELS = {"gp": "Gaussian process", "fit": "shape fit"}
 # A period is sought only in a signal that is this many days wide and goes on far from the best point.
 _LASTING_DAYS, _LASTING_POWER = 80.0, 2.0
+# A measure of some day after the peak is NaN unless the data go this share of the way to that day.
+_LEAST_COVERED = 0.4
+_LATE_COMBINATIONS = {"shoulder": 30, "reddening_late": 35, "reddening_rate": 15}
 
 
 @functools.cache
 def _model_features(prefix: str) -> Sequence[Feature]:
     features = [*luminosity.FEATURES, *describe_profile()]
     return [Feature(f"{prefix}_{f.name}", f.unit, f"{f.meaning} ({_MODELS[prefix]})") for f in features]
+
+
+@functools.cache
+def _days_after_peak(prefix: str) -> dict[str, int]:
+    """The model's columns that describe a day after the peak, and that day."""
+    named = (re.fullmatch(r".*_after(\d+).*", feature.name) for feature in _model_features(prefix))
+    days = {match[0]: int(match[1]) for match in named if match}
+    return days | {f"{prefix}_{name}": day for name, day in _LATE_COMBINATIONS.items()}
 
 
 @functools.lru_cache
@@ -163,9 +175,12 @@ def _compute(curves: LightCurves, settings: FeatureSettings) -> np.ndarray:
         "gp": mean_surface(events, smoothed, colours, DAYS),
     }
     for prefix, surface in surfaces.items():
-        profile = measure_profiles(surface, colours, stretch, columns["watched_after"])
+        profile = measure_profiles(surface, colours, stretch)
         derived = in_order(luminosity.FEATURES, luminosity.peak_columns(profile, columns, stretch))
         columns |= _named(_model_features(prefix), np.column_stack([*derived, profile[:, LEADING:]]))
+        reach = (columns["watched_after"] - profile[:, 0]) / stretch / _LEAST_COVERED
+        for name, day in _days_after_peak(prefix).items():
+            columns[name] = np.where(day <= reach, columns[name], np.nan)
 
     bands = np.dstack([by_band, fits.band_excess, *_bazin_columns(curves, stretch)])
     band_free = np.array(in_order(_describe(()), columns)).T

@@ -15,8 +15,6 @@ _DECLINE_DAYS = (-12.0, 15.0, 30.0, 60.0)
 _COLOUR_DAYS = (-7.0, 0.0, 15.0, 35.0)
 # Closer in ln(wavelength) than this, two channels measure no colour.
 _LEAST_SEPARATION = 0.04
-# The decline is measured on a day only if the data go this share of the way from the peak to it.
-_LEAST_COVERED = 0.3
 
 
 def _day_name(day: float) -> str:
@@ -64,21 +62,16 @@ _COLUMNS = LEADING + len(describe_profile())
 
 
 @kernel
-def measure_profiles(
-    surface: np.ndarray, colours: np.ndarray, stretch: np.ndarray, ends: np.ndarray
-) -> np.ndarray:
-    """Measure fluxes of shape (objects, CHANNELS, DAYS).
-
-    The others are each channel's colour, each 1 + z, and the day on which each object's data end.
-    """
+def measure_profiles(surface: np.ndarray, colours: np.ndarray, stretch: np.ndarray) -> np.ndarray:
+    """Measure fluxes of shape (objects, CHANNELS, DAYS), given each channel's colour and each 1 + z."""
     out = np.full((len(surface), _COLUMNS), np.nan)
     for index in range(len(surface)):
-        _measure(surface[index], colours[index], stretch[index], ends[index], out[index])
+        _measure(surface[index], colours[index], stretch[index], out[index])
     return out
 
 
 @kernel
-def _measure(curves: np.ndarray, colours: np.ndarray, stretch: float, end: float, out: np.ndarray) -> None:
+def _measure(curves: np.ndarray, colours: np.ndarray, stretch: float, out: np.ndarray) -> None:
     column, epoch = LEADING, np.nan
     for channel in (BLUE, RED):
         curve = curves[channel]
@@ -88,19 +81,18 @@ def _measure(curves: np.ndarray, colours: np.ndarray, stretch: float, end: float
         if channel == BLUE:
             out[0] = epoch = day
         out[channel], out[-1] = curve[top], (day - epoch) / stretch
-        first, reach = column, max(end - day, 0.0) / stretch / _LEAST_COVERED
+        first = column
         for level in _LEVELS:
             out[column] = (day - crossing(curve, top, level, -1)) / stretch
-            fall = (crossing(curve, top, level, 1) - day) / stretch
-            out[column + 1] = fall if fall <= reach else np.nan
+            out[column + 1] = (crossing(curve, top, level, 1) - day) / stretch
             column += 2
         for later in _DECLINE_DAYS:
-            out[column] = _at(curve, day + later * stretch) / curve[top] if later <= reach else np.nan
+            out[column] = _at(curve, day + later * stretch) / curve[top]
             column += 1
         out[column] = out[first + 2] + out[first + 3]
         out[column + 1] = out[first + 2] / out[column]
         column += 2
-    first, pairs, reach = column, len(curves) - 1, max(end - epoch, 0.0) / stretch / _LEAST_COVERED
+    first, pairs = column, len(curves) - 1
     for later in _COLOUR_DAYS:
         for pair in range(pairs):
             blue, red = (
@@ -109,7 +101,7 @@ def _measure(curves: np.ndarray, colours: np.ndarray, stretch: float, end: float
             )
             separation = colours[pair + 1] - colours[pair]
             # Near d ln(flux) / d ln(wavelength), but still defined where noise makes a flux negative.
-            if separation > _LEAST_SEPARATION and later <= reach:
+            if separation > _LEAST_SEPARATION:
                 out[column] = 2 * (red - blue) / (abs(red) + abs(blue)) / separation
             column += 1
     out[column] = out[first + 2 * pairs + BLUE] - out[first + pairs + BLUE]

@@ -1,0 +1,1 @@
+"""The recipe of the built-in `transients` model: `python -m scripts.transients.train`."""
