@@ -15,13 +15,16 @@ from scripts.transients.sets import EVENTS, OPTICAL, with_metadata
 
 Random = np.random.Generator
 
-# The share of copies that keep the survey's own points, end early, and lose their redshift or reddening.
-_AS_OBSERVED, _CUT, _NO_REDSHIFT, _NO_REDDENING = 0.3, 0.45, 0.45, 0.3
-_AGES = (1.5, 45.0)
+# The share of copies that keep the survey's own noise and cadence, and that lose their redshift or reddening.
+_AS_OBSERVED, _NO_REDSHIFT, _NO_REDDENING = 0.35, 0.4, 0.3
+# The share that end early. Where the data say little, the answer should be a survey's mix, which is mostly Ia.
+_CUT, _CUT_OF_IA, _AGES = 0.4, 0.6, (1.5, 30.0)
 _PEAK_SNR = (9.0, 200.0)
 _STYLES = {"detections": 0.35, "limits": 0.25, "forced": 0.4}
 _MODEL_DAYS = np.arange(-300.0, 601.0)
 _ATTEMPTS = 6
+# The share of events that are seen on only a few nights.
+_SCRAPS = 0.1
 
 
 class _Points(NamedTuple):
@@ -81,8 +84,8 @@ class _Original:
 
     def copy(self, random: Random) -> _Observed | None:
         plain = self.label in EVENTS and random.random() < _AS_OBSERVED
-        points = self.points if plain else self._in_fewer_bands(random)
-        style = "forced" if plain else random.choice(list(_STYLES), p=list(_STYLES.values()))
+        points = self.points if plain and random.random() < 0.5 else self._in_fewer_bands(plain, random)
+        style = random.choice(list(_STYLES), p=list(_STYLES.values()))
         if self.label not in EVENTS:
             points = self._stretch_of_variable(points, style, random)
         elif not plain:
@@ -92,19 +95,19 @@ class _Original:
         counted = seen & (points.time >= self.first) if self.label in EVENTS else seen
         if counted.sum() < 2:
             return None
-        keep = seen | (style != "detections")
-        if random.random() < _CUT:
+        keep = counted | (style != "detections")
+        if random.random() < (_CUT_OF_IA if self.label == "SNIa" else _CUT):
             keep &= points.time <= points.time[counted].min() + _log_uniform(random, *_AGES)
         if (counted & keep).sum() < 2:
             return None
         return self._with_host(points.take(keep), (~seen & (style == "limits"))[keep], random)
 
-    def _in_fewer_bands(self, random: Random) -> _Points:
+    def _in_fewer_bands(self, as_ztf: bool, random: Random) -> _Points:
         present, luck = np.unique(self.points.band), random.random()
-        if luck < 0.15:
-            wanted = [random.choice([5400, 6300, 6300, 7900])]
-        elif luck < 0.45:
+        if as_ztf or luck < 0.25:
             wanted = [4800, 6300]
+        elif luck < 0.45:
+            wanted = [random.choice([5400, 6300, 7900])]
         elif luck < 0.85:
             wanted = [4800, 6300, 7500, 8700][: random.integers(3, 5)]
         else:
@@ -121,11 +124,17 @@ class _Original:
             keep &= points.time > random.uniform(-12, 6)
         if random.random() < 0.3:
             keep &= points.time < random.uniform(30, 200)
-        points = _thinned(points.take(keep), random)
+        if random.random() < _SCRAPS:
+            nights = np.floor(points.time)
+            keep &= np.isin(nights, random.permutation(nights[points.time >= self.first])[: random.integers(2, 7)])
+        points = points.take(keep) if random.random() < 0.15 else _thinned(points.take(keep), random)
         if not len(points.time):
             return points
         noise = self.peak / _log_uniform(random, *_PEAK_SNR)
-        points = _noisier(points, noise, random)
+        points = _noisier(_flawed(points, random), noise, random)
+        if style == "detections" and random.random() < 0.08:
+            # Photometry that includes the host.
+            points = points._replace(flux=points.flux + self.peak * _log_uniform(random, 0.05, 0.6))
         if style == "detections" or points.time.min() < self.first or random.random() < 0.15:
             return points
         # The set has no visits before the event. Add those at which its fitted shape is too faint to see.
@@ -192,6 +201,15 @@ def _thinned(points: _Points, random: Random) -> _Points:
     # A survey of many bands takes only some of them on a night.
     share = random.uniform(0.45 if len(np.unique(points.band)) > 2 else 0.8, 1.2)
     return points.take(visited[which] & (random.random(len(which)) < share))
+
+
+def _flawed(points: _Points, random: Random) -> _Points:
+    """With the faults of photometry from many hands: offsets between bands, understated errors, outliers."""
+    if random.random() < 0.6:
+        return points
+    offsets = random.normal(0, 0.06, points.band.max() + 1)[points.band]
+    scatter = _log_uniform(random, 0.01, 0.12) * random.standard_t(3, len(offsets))
+    return points._replace(flux=points.flux * np.exp(offsets + np.clip(scatter, -0.8, 0.8)))
 
 
 def _noisier(points: _Points, noise: float, random: Random) -> _Points:

@@ -18,7 +18,8 @@ from curvesift.features.event_window import find_events
 from curvesift.photometry import magnitude_of
 from curvesift.simulate import variable_stars
 
-OPTICAL = (3000.0, 10500.0)
+# From B to z. Beyond, a file's magnitudes are often of an unknown system, and the fits' spectra too simple.
+OPTICAL = (3800.0, 9500.0)
 SUPERNOVAE = ("SNIa", "SNII", "SNIIn", "SNIbc", "SLSN")
 EVENTS = (*SUPERNOVAE, "TDE")
 # IIb are stripped supernovae, as in the surveys' own groupings. Types that are not here are left out.

@@ -9,7 +9,7 @@ import polars as pl
 from curvesift.bands import wavelength
 from curvesift.curves import LightCurves
 from curvesift.io.read import read
-from curvesift.photometry import DEFAULT_ZERO_POINT, flux_of
+from curvesift.photometry import DEFAULT_ZERO_POINT, flux_of, magnitude_of
 
 Random = np.random.Generator
 Shape = Callable[[np.ndarray, Random], np.ndarray]
@@ -20,7 +20,8 @@ _YEAR = 365.25
 
 @dataclass(frozen=True)
 class Survey:
-    """Curves, and a table of their truth: `object_id`, `label` and, for stars, `period`."""
+    """Curves, and a table of their truth: `object_id`, `label`, and a star's `period` or a transient's
+    `peak_time` and `peak_mag_<band>`, as `classify` defines them."""
 
     curves: LightCurves
     labels: pl.DataFrame
@@ -109,6 +110,15 @@ _TRANSIENTS = {
     "SLSN": (-21.3, 9.0, 60.0, 16000, 120),
     "TDE": (-19.3, 7.0, 65.0, 30000, 2000),
 }
+_AGES_NEAR_PEAK = np.arange(-10, 30, 0.05)
+
+
+def _glow(label: str, age: np.ndarray, rest_wavelength: np.ndarray) -> np.ndarray:
+    """A cooling black body under a Bazin function, with a peak near 1."""
+    _, rise, fall, temperature, cooling = _TRANSIENTS[label]
+    kelvin = 4000 + (temperature - 4000) * np.exp(-np.maximum(age + 10, 0) / cooling)
+    planck = np.expm1(1.439e8 / (5000 * kelvin)) / np.expm1(1.439e8 / (rest_wavelength * kelvin))
+    return (5000 / rest_wavelength) ** 3 * planck * 1.5 * np.exp(-age / fall - np.logaddexp(0, -age / rise))
 
 
 def transients(
@@ -117,24 +127,22 @@ def transients(
     """Explosions and flares in difference flux, with detection flags, redshifts and reddening."""
     random = np.random.default_rng(seed)
     labels, parts = [list(_TRANSIENTS)[i % len(_TRANSIENTS)] for i in range(count)], []
-    redshift = np.empty(count)
+    redshift, peaks = np.empty(count), np.empty((count, 1 + len(bands)))
     for i, label in enumerate(labels):
-        absolute, rise, fall, temperature, cooling = _TRANSIENTS[label]
         peak_mag = random.uniform(19.5, 22.5)
-        megaparsecs = 10 ** ((peak_mag - random.normal(absolute, 0.5) - 25) / 5)
+        megaparsecs = 10 ** ((peak_mag - random.normal(_TRANSIENTS[label][0], 0.5) - 25) / 5)
         redshift[i] = (np.sqrt(1 + 3 * megaparsecs / 4280) - 1) / 1.5
         time, band, length = _visits(random, points, 2, bands)
-        age = (time - random.choice(time)) / (1 + redshift[i]) / random.lognormal(0, 0.2)
-        kelvin = 4000 + (temperature - 4000) * np.exp(-np.maximum(age + 10, 0) / cooling)
-        rest = length / (1 + redshift[i])
-        colour = (
-            (5000 / rest) ** 3 * np.expm1(1.439e8 / (5000 * kelvin)) / np.expm1(1.439e8 / (rest * kelvin))
-        )
-        flux = flux_of(peak_mag) * colour
-        flux *= 1.5 * np.exp(-age / fall - np.logaddexp(0, -age / rise))
+        start, pace = random.choice(time), (1 + redshift[i]) * random.lognormal(0, 0.2)
+        flux = flux_of(peak_mag) * _glow(label, (time - start) / pace, length / (1 + redshift[i]))
+        rest = _wavelengths(bands) / (1 + redshift[i])
+        curves = _glow(label, _AGES_NEAR_PEAK, np.r_[np.clip(4500, rest.min(), rest.max()), rest][:, None])
+        peaks[i, 0] = start + pace * _AGES_NEAR_PEAK[curves[0].argmax()]
+        peaks[i, 1:] = magnitude_of(flux_of(peak_mag) * curves[1:].max(axis=1))
         error = np.hypot(8 * random.lognormal(0, 0.3, len(time)), 0.02 * flux)
         parts.append((time, band, flux + error * random.normal(size=len(time)), error))
     truth = pl.DataFrame({"object_id": _ids(seed, count), "label": labels})
+    truth = truth.hstack(pl.DataFrame(peaks, ["peak_time", *(f"peak_mag_{b}" for b in bands)], orient="row"))
     table = _table(truth, parts, "flux")
     table["detected"] = np.abs(table["flux"]) > 5 * table["flux_err"]
     hosts = {"object_id": truth["object_id"], "redshift": redshift, "mwebv": np.zeros(count)}
@@ -152,8 +160,11 @@ def _visits(
     chosen = random.choice(np.flatnonzero(np.abs(season) < max(0.33, np.median(np.abs(season)))), count)
     time = _FIRST_NIGHT + nights[chosen] + 0.3 - 0.4 * season[chosen] + random.normal(0, 0.05, count)
     band = random.integers(len(bands), size=count)
-    lengths = np.nan_to_num([wavelength(name) for name in bands], nan=6400)
-    return time, np.array(bands)[band], lengths[band]
+    return time, np.array(bands)[band], _wavelengths(bands)[band]
+
+
+def _wavelengths(bands: Sequence[str]) -> np.ndarray:
+    return np.nan_to_num([wavelength(name) for name in bands], nan=6400)
 
 
 def _ids(seed: int, count: int) -> np.ndarray:

@@ -19,7 +19,7 @@ FIGURES = {
     "evaluate": "fold_scores confusion_centroid class_scores calibration importance_centroid mistakes_curves",
     "study": "metric_contours feature_pairs class_tree pair_distances selection importance_by_metric"
     " importance_forest_depth_3 common_features confusion_canberra confidences robustness_by_metric",
-    "explain": "light_curve fitted_shape periodogram probabilities reasons",
+    "explain": "light_curve fitted_shape probabilities reasons",
     "classify": "class_counts anomalous_curves uncertain_curves",
 }
 QUIET = (

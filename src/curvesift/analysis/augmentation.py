@@ -25,6 +25,8 @@ _GAP_CHANCE, _GAP_DAYS, _GAP_EDGE_DAYS = 0.3, 150.0, 25.0
 _OUTLIER_CHANCE, _CORE_SHARE = 0.15, 0.3
 _COVERED_DAYS = 10.0
 _ATTEMPTS = 4
+# An early copy ends between these days after the first detection, with two points of this significance.
+_EARLY_DAYS, _EARLY_SIGMAS = (1.5, 40.0), 3.0
 
 _REDSHIFTS = np.geomspace(1e-4, 12, 400)
 # The magnitude of a source with a flat spectrum at each of those redshifts, less a constant.
@@ -45,6 +47,7 @@ class _Copy(NamedTuple):
     error: np.ndarray
     detected: np.ndarray
     host: tuple[float, ...]
+    end: float = np.inf
 
 
 def augment(
@@ -52,6 +55,7 @@ def augment(
     copies: int | Sequence[int] | np.ndarray,
     *,
     like: LightCurves | None = None,
+    early: float = 0.0,
     seed: int = 0,
 ) -> Augmented:
     """Make copies of each object that are more distant, noisier and less well sampled.
@@ -66,6 +70,9 @@ def augment(
     like
         Unlabelled curves. Each copy takes the noise, number of points and signal-to-noise of one of them,
         and their metadata sets a floor on its redshift error. Without it, copies differ only mildly.
+    early
+        The share of the copies that are cut off at a random age, as alerts are. With `like`, an object's
+        first copy is whole.
     seed
         An object's copies depend on this, its id and `like`, and not on the other objects.
     """
@@ -80,7 +87,8 @@ def augment(
             if count and len(curve.time):
                 parent = _Parent(curve, hosts[index])
                 random = np.random.default_rng([seed, zlib.crc32(str(curve.ids[0]).encode())])
-                new = [copy for _ in range(count) if (copy := parent.detected_copy(survey, random))]
+                cut = (random.random(count) < early) & (np.arange(count) >= (like is not None))
+                new = [copy for is_cut in cut if (copy := parent.detected_copy(survey, is_cut, random))]
                 made += new
                 parents += [index] * len(new)
             advance(1)
@@ -117,16 +125,26 @@ class _Parent:
         days, wanted = self.events.time, (self.curve.time - self.anchor) / stretch
         return np.searchsorted(days, wanted - _COVERED_DAYS) < np.searchsorted(days, wanted + _COVERED_DAYS)
 
-    def detected_copy(self, survey: SurveyConditions | None, random: np.random.Generator) -> _Copy | None:
+    def detected_copy(
+        self, survey: SurveyConditions | None, cut: bool, random: np.random.Generator
+    ) -> _Copy | None:
         for _ in range(_ATTEMPTS):
             seen = self.own if survey is None else survey.draw(random)
             copy = self._copy(seen, random)
             if copy.detected.sum() >= seen.fewest_detections and len(copy.time) >= min(3, len(self.band)):
-                return copy
+                return self._cut_off(copy, random) if cut else copy
         return None
+
+    def _cut_off(self, copy: _Copy, random: np.random.Generator) -> _Copy:
+        significant = np.abs(copy.flux) >= _EARLY_SIGMAS * copy.error
+        times = np.sort(copy.time[significant & (copy.time >= self.anchor + self.events.first[0])])
+        if len(times) < 2:
+            return copy
+        return copy._replace(end=max(times[0] + np.exp(random.uniform(*np.log(_EARLY_DAYS))), times[1]))
 
     def _copy(self, seen: Conditions, random: np.random.Generator) -> _Copy:
         curve = self.curve
+        brightest = _MOST_BRIGHTENING
         if seen is self.own:
             error = curve.error
             keep = random.random(len(error)) > random.uniform(0, _MILD_DROPPED_SHARE)
@@ -136,9 +154,11 @@ class _Parent:
             keep = random.random(len(error)) * curve.counts[0, self.band] < seen.counts[self.band]
             signal = np.abs(curve.value) / np.hypot(error, curve.error / 2)
             dimming = 2.5 * np.log10(max(np.max(signal, where=keep, initial=0), 1e-3) / seen.best_snr)
+            # A shallower survey's noise hides the parent's, so the copy can come that much nearer.
+            brightest = max(brightest, 2.5 * np.log10(np.median(error / curve.error)))
         keep &= ~self._in_gap(random)
 
-        dimming, stretch, host = self._moved(max(dimming, -_MOST_BRIGHTENING), seen, random)
+        dimming, stretch, host = self._moved(max(dimming, -brightest), seen, random)
         factor = 10 ** (-0.4 * dimming)
         flux, inherited = factor * curve.value, factor * curve.error
         error = np.maximum(error, inherited)
@@ -192,16 +212,16 @@ class _Parent:
 def _assembled(curves: LightCurves, made: Sequence[_Copy], parents: np.ndarray) -> LightCurves:
     if not made:
         return curves.take([])
-    band, time, flux, error, detected, hosts = zip(*made, strict=True)
-    metadata = {name: column.gather(parents) for name, column in curves.metadata.items()}
+    band, time, flux, error, detected, hosts, ends = zip(*made, strict=True)
+    alike = curves.take(parents)
+    metadata = dict(alike.metadata)
     metadata |= {
         name: pl.Series(values)
         for name, values in zip(HOST_COLUMNS, np.array(hosts).T, strict=True)
         if name in metadata
     }
-    return replace(
-        curves,
-        ids=curves.ids.gather(parents),
+    copies = replace(
+        alike,
         offsets=offsets_from(np.concatenate([np.bincount(b, minlength=len(curves.bands)) for b in band])),
         time=np.concatenate(time),
         value=np.concatenate(flux),
@@ -210,3 +230,4 @@ def _assembled(curves: LightCurves, made: Sequence[_Copy], parents: np.ndarray) 
         metadata=metadata,
         dropped={},
     )
+    return copies.until(np.array(ends))

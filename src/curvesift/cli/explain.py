@@ -27,7 +27,7 @@ def explain(
     Parameters
     ----------
     model
-        A model file, or "variables" for the built-in one.
+        A model file, or a built-in one: "variables" or "transients".
     object_id
         The object's id. It can be left out if the input holds only one.
     output

@@ -181,7 +181,7 @@ class Inputs:
         kept = {"time_resolution", *self.metadata, *self.settings.use}
         curves = replace(curves, metadata={k: v for k, v in curves.metadata.items() if k in kept})
         if self.bands is None:
-            return self._within_range(curves)
+            return self.within_range(curves)
         points = dict(zip(curves.bands, curves.counts.sum(axis=0).tolist(), strict=True))
         if others := {band: count for band, count in points.items() if band not in self.bands and count}:
             message = f"the model was trained on the bands {', '.join(self.bands)}, not {', '.join(others)}"
@@ -191,7 +191,7 @@ class Inputs:
             log.warning(Counted("Left out ", sum(others.values()), "point", f": {message}; {advice}."))
         return curves.with_bands(self.bands, self.wavelengths)
 
-    def _within_range(self, curves: LightCurves) -> LightCurves:
+    def within_range(self, curves: LightCurves) -> LightCurves:
         """With the bands beyond `wavelength_range` emptied."""
         (low, high), bands = self.wavelength_range, zip(curves.bands, curves.wavelengths, strict=True)
         kept = {band: length for band, length in bands if not (length < low or length > high)}

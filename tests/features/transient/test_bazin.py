@@ -4,7 +4,7 @@ from numpy.testing import assert_allclose
 from scipy.optimize import curve_fit
 from scipy.special import expit
 
-from curvesift.features.event_window import find_events
+from curvesift.features.event_window import find_events, limits_around
 from curvesift.features.transient.bazin_all_bands import PRIORS, fit_events
 from curvesift.features.transient.bazin_model import (
     LOG_FALL,
@@ -77,7 +77,8 @@ def test_a_rise_that_was_never_seen_is_unconstrained():
     time = 59040 + np.arange(0.0, 90, 3)
     flux = bazin(time, 900, 59000, 3, 30, 0) + np.random.default_rng(1).normal(0, 2, len(time))
     curve = one_band(time, flux, 2.0)
-    alone, joint = fit_bazin(curve), fit_events(find_events(curve), 1)
+    events = find_events(curve)
+    alone, joint = fit_bazin(curve), fit_events(events, limits_around(curve, events), 1)
     assert alone.log_rise_error > 1 > alone.log_fall_error
     assert joint.errors[0, LOG_RISE] > 0.5 and joint.errors[0, LOG_FALL] < 0.1
     assert_allclose([alone.fall[0, 0], np.exp(joint.plain[0, LOG_FALL])], 30, rtol=0.1)

@@ -11,6 +11,7 @@ import polars as pl
 
 from curvesift._utils.html_repr import Displayed
 from curvesift._utils.text import percent, spoken
+from curvesift.analysis.inspection.history import history_of
 from curvesift.curves import LightCurves, position_of
 from curvesift.distance._core.ranks import TURN
 from curvesift.errors import InputError, option
@@ -178,14 +179,22 @@ class ObjectExplanation(Displayed):
         )
 
     @cached_property
+    def history(self) -> pl.DataFrame | None:
+        """A transient's class and probabilities after each night; None for any other object."""
+        if self.curve is None or self.model.inputs.feature_set != "transient" or not self.probabilities:
+            return None
+        return history_of(self.model, self.curve)
+
+    @cached_property
     def portrait(self) -> "ObjectFits | None":
-        """The fold or fitted shape, and the periodogram. They are found only when asked for."""
+        """The fold and the periodogram, or the fitted shape. They are found only when asked for."""
         from curvesift.analysis.inspection.single_object import fits_of
 
         inputs = self.model.inputs
         if self.curve is None or inputs.feature_set is None:
             return None
-        fits = fits_of(self.curve, inputs.settings, feature_set(inputs.feature_set).brightness == "flux")
+        is_transient = feature_set(inputs.feature_set).brightness == "flux"
+        fits = fits_of(inputs.within_range(self.curve), inputs.settings, is_transient)
         if fits.fold is None or "period" not in self.catalogue:
             return fits
         # The class has had its say in the period.

@@ -1,4 +1,4 @@
-"""One object's fold or fitted shape, and its periodogram."""
+"""One object's fold and periodogram, or its fitted shape."""
 
 from dataclasses import dataclass
 
@@ -7,6 +7,7 @@ import polars as pl
 
 from curvesift.curves import LightCurves
 from curvesift.features.base import FeatureSettings
+from curvesift.features.extract import extract
 from curvesift.features.period_search.merged_series import series_of
 from curvesift.features.period_search.search import search
 from curvesift.features.periods import periodogram, searchable
@@ -81,7 +82,7 @@ class Shape:
 
 @dataclass(frozen=True)
 class ObjectFits:
-    """An object has a `fold`, a `shape`, or with very few points neither."""
+    """An object has a `fold`, a `shape`, or with very few points neither. A shape has no `spectrum`."""
 
     fold: Ephemeris | None
     shape: Shape | None
@@ -90,8 +91,16 @@ class ObjectFits:
 
 def fits_of(curve: LightCurves, settings: FeatureSettings, transient: bool) -> ObjectFits:
     """A star is always folded. What may be a `transient` is fitted, unless it has a convincing period."""
-    fold = view_of(curve, settings).fold if transient else fold_of(curve, settings)
-    return ObjectFits(fold, _shape(curve) if transient and not fold else None, _spectrum(curve, settings))
+    if not transient:
+        return ObjectFits(fold_of(curve, settings), None, _spectrum(curve, settings))
+    if _lasts(curve) and (fold := view_of(curve, settings).fold):
+        return ObjectFits(fold, None, _spectrum(curve, settings))
+    return ObjectFits(None, _shape(curve), pl.DataFrame())
+
+
+def _lasts(curve: LightCurves) -> bool:
+    """Whether the signal goes on for long enough that the `transient` set looks for a period in it."""
+    return bool(extract(curve, "transient")["period"].is_finite().all())
 
 
 def _spectrum(curve: LightCurves, settings: FeatureSettings) -> pl.DataFrame:

@@ -18,6 +18,9 @@ MOST_COPIES = 100
 # By default a small training set gets many copies of each object and a large one few, to bound the work.
 _MILD_COPIES_IN_ALL, _LIKE_COPIES_IN_ALL, _USUAL_COPIES = 16_000, 36_000, 6
 _HOST_HIDDEN_EVERY = 5
+_EARLY_SHARE = 0.35
+# With fewer of the copies than this, the model would not be one for the target survey.
+_LEAST_MADE = 0.2
 
 
 def with_copies(data: Dataset, like: LightCurves | None, copies: int | None, trees: bool) -> Dataset:
@@ -45,7 +48,13 @@ def with_copies(data: Dataset, like: LightCurves | None, copies: int | None, tre
     mean = _usual_copies(len(source), name, like) if copies is None else copies
     parts = [(source, examples.parents, examples.measured)]
     if mean:
-        made = augment(source, _shared_out(mean, examples.codes), like=like)
+        counts = _shared_out(mean, examples.codes)
+        made = augment(source, counts, like=like, early=_EARLY_SHARE if trees and name == "transient" else 0)
+        if like is not None and len(made.parents) < _LEAST_MADE * counts.sum():
+            raise InputError(
+                f"only {len(made.parents):,} of {counts.sum():,} copies would be detected in the survey of"
+                f" {option('like')}: check its zero point and bands, or leave it out"
+            )
         log.info(f"Training also on {len(made.parents):,} augmented copies, each in its parent's fold.")
         if like is not None and (lost := len(source) - len(np.unique(made.parents))):
             log.info(

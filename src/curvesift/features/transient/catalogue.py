@@ -30,6 +30,8 @@ _WORST_MAG, _WORST_SHARE = 0.5, 0.5
 _NEAR_PEAK = 0.5
 # A peak needs points before and after it, by this share of the rise time.
 _BRACKET = 0.3
+# The fit's broad priors and error floor overstate its errors. This makes them cover 68% of simulated truths.
+_ERROR_SCALE = 0.88
 # The rise and the decline need a point this share of the way from the peak to where they end.
 _LEAST_COVERED = 0.7
 
@@ -60,7 +62,7 @@ def _measure(events: Events, fits: JointFits, colours: np.ndarray, surface: np.n
         misfit = fits.chi2[index, 2] - (stop - start)
         if not misfit < _MOST_UNEXPLAINED * (fits.chi2[index, 0] - (stop - start)):
             continue
-        widening = np.sqrt(max(fits.chi2[index, 2] / (stop - start), 1.0))
+        widening = _ERROR_SCALE * np.sqrt(max(fits.chi2[index, 2] / (stop - start), 1.0))
         for channel in range(blue + 1):
             if np.isnan(colours[index, channel]):
                 continue

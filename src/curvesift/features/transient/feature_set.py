@@ -53,6 +53,7 @@ _HOST_FEATURES = [
     Feature("mwebv", "mag", "Reddening by our galaxy's dust, E(B−V)"),
     Feature("best_mag", "mag", "Magnitude of the best point: the brightest of the significant ones"),
     Feature("best_absolute_mag", "mag", "Absolute magnitude of the best point"),
+    Feature("lone_wavelength", "Å", "Rest wavelength of an event that is seen at only one"),
     Feature("detected_span_rest", "d", "Rest-frame time from the first detection to the last"),
     Feature("signal_width_rest", "d", "Rest-frame standard deviation of the signal's times"),
 ]
@@ -96,6 +97,16 @@ _BAND_FEATURES = [
     Feature("bazin_fall", "d", "Rest-frame fall time of a Bazin fit; NaN when unconstrained"),
     Feature("bazin_chi2", "", "Reduced χ² of a Bazin fit; NaN without a 5σ point"),
 ]
+# Bands that are this close in ln(wavelength), as r and R are, give no colour.
+_ONE_COLOUR = 0.05
+# Precision, cadence, depth and distance; when the data begin and end; and each band's own noisy measures.
+_OBSERVATIONAL = "|".join(
+    [
+        r".*_err|.*_(chi2|gain|deviance|unexplained)|(detected|gap|points|snr|signal|quiet|event|first|last)_.*",
+        r"redshift|mwebv|best_mag|lone_wavelength|watched_after|joint_start|.*_(peak_mag|peak_offset|detected_rise)",
+        r"(period|walk|scatter|skew|fit_excess|bazin).*|gp_time_scale",
+    ]
+)
 _MODELS = {"gp": "Gaussian process", "fit": "shape fit"}
 # A period is sought only in a signal that is this many days wide and goes on far from the best point.
 _LASTING_DAYS, _LASTING_POWER = 80.0, 2.0
@@ -160,6 +171,7 @@ def _compute(curves: LightCurves, settings: FeatureSettings) -> np.ndarray:
         "mwebv": mwebv,
         "best_mag": best_mag,
         "best_absolute_mag": best_mag - modulus,
+        "lone_wavelength": np.where(events.colour_range < _ONE_COLOUR, pivot_wavelengths(curves) / stretch, np.nan),
         "detected_span_rest": columns["detected_span"] / stretch,
         "signal_width_rest": columns["signal_width"] / stretch,
     }
@@ -251,5 +263,5 @@ FEATURE_SET = FeatureSet(
     revision=2,
     takes_period_range=True,
     catalogue=catalogue.describe,
-    observational=r".*_err|mwebv|(detected|gap|points|snr|signal)_.*|.*_(chi2|gain|deviance|unexplained)(_.*)?",
+    observational=_OBSERVATIONAL,
 )

@@ -10,7 +10,7 @@ import xgboost
 
 from curvesift._utils.ragged import offsets_from
 from curvesift._utils.threads import openmp_threads
-from curvesift.distance._core.calibration import fit_sharpness
+from curvesift.distance._core.calibration import fit_sharpness, softmax
 from curvesift.distance._core.sample import stratified_folds
 from curvesift.models.kinds.trees import BoostedTrees, single_precision
 
@@ -34,6 +34,37 @@ _PATIENCE, _LEAST_GAIN = 20, 3e-4
 _ROUNDS_UNCHECKED = 50
 # The least number of features offered at a split, so that a narrow table is not sampled down to one.
 _FEWEST_OFFERED = 8
+# XGBoost's own `subsample` saves no time, and most rows of a large table are soon fitted. So such a table is
+# boosted in stages, each on a sample of this share of its rows, and of no fewer than these.
+_SAMPLED_SHARE, _FEWEST_SAMPLED, _STAGE_ROUNDS = 0.42, 4000, 5
+
+
+class _Rows(NamedTuple):
+    """`margins` are those of the stages so far; None before the first."""
+
+    values: np.ndarray
+    codes: np.ndarray
+    weights: np.ndarray
+    margins: Any = None
+
+    def take(self, chosen: np.ndarray) -> "_Rows":
+        margins = None if self.margins is None else self.margins[chosen]
+        return _Rows(self.values[chosen], self.codes[chosen], self.weights[chosen], margins)
+
+    def matrix(self, bins: xgboost.DMatrix | None, max_bin: int) -> xgboost.DMatrix:
+        return xgboost.QuantileDMatrix(
+            self.values, self.codes, weight=self.weights, base_margin=self.margins, max_bin=max_bin, ref=bins
+        )
+
+    def after(self, stage: xgboost.Booster) -> "_Rows":
+        margins = stage.inplace_predict(self.values, predict_type="margin", base_margin=self.margins)
+        return self._replace(margins=margins)
+
+    def fitted(self) -> np.ndarray:
+        """Each row's probability of its own class."""
+        if self.margins is None:
+            return np.zeros(len(self.codes))
+        return softmax(self.margins)[np.arange(len(self.codes)), self.codes]
 
 
 class _Trial(NamedTuple):
@@ -55,18 +86,12 @@ def fit_boosted(
     Rows with the same parent are held out together. Each candidate replaces some of `PARAMETERS`; they
     share the first one's `max_bin`.
     """
-    rows, settings = (
-        single_precision(X),
-        [_for_width(PARAMETERS | dict(one), X.shape[1]) for one in candidates],
-    )
+    rows = _Rows(single_precision(X), codes, weights)
+    settings = [_for_width(PARAMETERS | dict(one), X.shape[1]) for one in candidates]
     classes = int(codes.max()) + 1
     # Calibration tempers only the evidence, so that trees that know nothing still give the prior.
     shares = np.log(np.bincount(codes, weights))
     prior = shares - shares.mean()
-
-    def matrix(chosen: Any, reference: Any = None) -> xgboost.DMatrix:
-        options = {"max_bin": settings[0]["max_bin"], "ref": reference}
-        return xgboost.QuantileDMatrix(rows[chosen], codes[chosen], weight=weights[chosen], **options)
 
     def tried(parameters: dict[str, Any]) -> _Trial:
         speed = max(_TRIAL_RATE / parameters["learning_rate"], 1)
@@ -74,23 +99,20 @@ def fit_boosted(
             "learning_rate": parameters["learning_rate"] * speed,
             "rounds": int(parameters["rounds"] / speed),
         }
-        stop = xgboost.callback.EarlyStopping(rounds=_PATIENCE, min_delta=_LEAST_GAIN)
-        booster = _boost(parameters | hurried, classes, inner, evals=[(check, "held")], callbacks=[stop])
-        margins = booster.inplace_predict(rows[held], predict_type="margin").astype(np.float64)
+        stages, margins = _boost(parameters | hurried, classes, rows.take(~held), bins, rows.take(held))
         sharpness, loss = fit_sharpness(prior - margins, codes[held], weights[held], prior)
-        return _Trial(loss, sharpness, parameters | {"rounds": round(booster.num_boosted_rounds() * speed)})
+        rounds = sum(stage.num_boosted_rounds() for stage in stages)
+        return _Trial(loss, sharpness, parameters | {"rounds": round(rounds * speed)})
 
     held = stratified_folds(codes, 5, parents) == 0
     held &= np.isin(codes, codes[~held])
+    bins = rows.take(np.arange(0, len(X), 1 + len(X) // (2 * _FEWEST_SAMPLED))).matrix(None, settings[0]["max_bin"])
     if held.any():
-        inner = matrix(~held)
-        check = matrix(held, inner)
         best = min(map(tried, settings), key=lambda trial: trial.loss)
     else:
         best = _Trial(np.nan, 1.0, settings[0] | {"rounds": _ROUNDS_UNCHECKED})
-    return flattened(
-        _boost(best.parameters, classes, matrix(np.s_[:])), best.sharpness, prior, best.parameters
-    )
+    stages, _ = _boost(best.parameters, classes, rows, bins)
+    return flattened(_joined(stages), best.sharpness, prior, best.parameters)
 
 
 def _for_width(parameters: dict[str, Any], features: int) -> dict[str, Any]:
@@ -100,11 +122,58 @@ def _for_width(parameters: dict[str, Any], features: int) -> dict[str, Any]:
 
 
 def _boost(
-    parameters: dict[str, Any], classes: int, matrix: xgboost.DMatrix, **options: Any
-) -> xgboost.Booster:
+    parameters: dict[str, Any], classes: int, rows: _Rows, bins: xgboost.DMatrix, held: _Rows | None = None
+) -> tuple[list[xgboost.Booster], np.ndarray]:
+    """The stages of a fit, and their margins on the `held` rows, which stop it once it no longer gains."""
     settings = parameters | {"objective": "multi:softprob", "num_class": classes}
-    rounds = settings.pop("rounds")
-    return xgboost.train(settings, matrix, rounds, verbose_eval=False, **options)
+    rounds, size = settings.pop("rounds"), max(_SAMPLED_SHARE * len(rows.codes), _FEWEST_SAMPLED)
+    if size >= settings["subsample"] * len(rows.codes) or settings["subsample"] == 1:
+        matrix, options = rows.matrix(bins, settings["max_bin"]), {}
+        if held is not None:
+            stop = xgboost.callback.EarlyStopping(rounds=_PATIENCE, min_delta=_LEAST_GAIN)
+            options = {"evals": [(held.matrix(matrix, settings["max_bin"]), "held")], "callbacks": [stop]}
+        booster = xgboost.train(settings, matrix, rounds, verbose_eval=False, **options)
+        return [booster], held and held.after(booster).margins
+
+    stages, losses, random = [], [], np.random.default_rng(0)
+    for start in range(0, rounds, _STAGE_ROUNDS):
+        matrix = _hard_sample(rows, size, random).matrix(bins, settings["max_bin"])
+        stage = settings | {"subsample": 1.0, "seed": start}
+        stages.append(xgboost.train(stage, matrix, min(_STAGE_ROUNDS, rounds - start)))
+        rows = rows.after(stages[-1])
+        if held is not None:
+            held = held.after(stages[-1])
+            losses.append(-held.weights @ np.log(held.fitted() + 1e-15) / held.weights.sum())
+            waited = _PATIENCE // _STAGE_ROUNDS
+            if len(losses) > waited and min(losses[-waited:]) > min(losses[:-waited]) - _LEAST_GAIN:
+                break
+    return stages, held and held.margins
+
+
+def _joined(stages: Sequence[xgboost.Booster]) -> xgboost.Booster:
+    """One booster with the trees of all the stages."""
+    if len(stages) == 1:
+        return stages[0]
+    saved = [json.loads(stage.save_raw("json")) for stage in stages]
+    parts = [one["learner"]["gradient_booster"]["model"] for one in saved]
+    trees = [tree | {"id": at} for at, tree in enumerate(chain(*(part["trees"] for part in parts)))]
+    classes = parts[0]["iteration_indptr"][1]
+    parts[0]["gbtree_model_param"]["num_trees"] = str(len(trees))
+    parts[0] |= {
+        "trees": trees,
+        "tree_info": [at % classes for at in range(len(trees))],
+        "iteration_indptr": list(range(0, len(trees) + 1, classes)),
+    }
+    return xgboost.Booster(model_file=bytearray(json.dumps(saved[0]).encode()))
+
+
+def _hard_sample(rows: _Rows, size: float, random: np.random.Generator) -> _Rows:
+    """About `size` rows, favouring those that are still fitted badly, and weighted to stand for all."""
+    chance = rows.weights * np.sqrt(1 - rows.fitted() + 1e-4)
+    # Each pass hands on what the rows that are already certain to be drawn cannot use.
+    for _ in range(5):
+        chance = np.minimum(chance * size / chance.sum(), 1.0)
+    return rows._replace(weights=rows.weights / chance).take(random.random(len(chance)) < chance)
 
 
 def flattened(

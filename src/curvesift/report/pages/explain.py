@@ -104,6 +104,9 @@ def _panels(found: ObjectExplanation) -> list[_Panel]:
                     spectrum,
                 )
             )
+    if (history := found.history) is not None and len(history) > 1:
+        caption = "What the model would have said after each night."
+        shown.append(_Panel("history", caption, lambda ax: plots.probability_history(history, ax), history))
     if ranked := found.probabilities:
         numbers = pl.DataFrame({"class": list(ranked), "probability": list(ranked.values())})
         caption = f"The likeliest classes, under the {found.model.prior} prior."

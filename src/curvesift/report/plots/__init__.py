@@ -5,6 +5,7 @@ They follow your own matplotlib settings. `matplotlib.style.context(STYLE)` give
 
 from curvesift.report.plots.curves import fitted_curve, folded_curve, light_curve, periodogram
 from curvesift.report.plots.general import bars, class_boxes, correlations, histogram, importance
+from curvesift.report.plots.history import probability_history
 from curvesift.report.plots.reasons import evidence, feature_ranges, probabilities
 from curvesift.report.plots.scores import calibration, class_scores, confusion_matrix, fold_scores
 from curvesift.report.plots.study import (
@@ -52,6 +53,7 @@ __all__ = [
     "pair_distances",
     "periodogram",
     "probabilities",
+    "probability_history",
     "robustness_map",
     "selection_curve",
 ]
