@@ -44,7 +44,10 @@ def model_without(trial, table):
         for object_id in load(name).objects["object_id"].filter(trials(name) == trial)
     ]
     table = table.filter(~pl.col("event").is_in(events))
-    features, labels = table.select("object_id", *recipe.INPUTS.names), table.select("object_id", "label", "event")
+    features, labels = (
+        table.select("object_id", *recipe.INPUTS.names),
+        table.select("object_id", "label", "event"),
+    )
     options = FitOptions(class_weights=recipe.PRIOR, boosting=[recipe.BOOSTING])
     data = labelled(features, labels, None, FeatureSettings(), "event")
     return recipe.finished(fitted_model(data, "boosted", options, {}), table)
@@ -58,7 +61,9 @@ def answers(models, name, age=None, redshift=True):
         events = find_events(curves)
         # Every point of this set is a detection.
         starts = curves.to_frame().group_by("object_id", maintain_order=True).agg(pl.min("time"))["time"]
-        curves = curves.until(age + (starts.to_numpy() if name == "ztf_supernovae" else events.anchor + events.first))
+        curves = curves.until(
+            age + (starts.to_numpy() if name == "ztf_supernovae" else events.anchor + events.first)
+        )
     parts = []
     for trial, model in models.items():
         if len(held := np.flatnonzero(trials(name) == trial)):
@@ -73,7 +78,9 @@ def macro_f1(found, classes):
 
 def three_classes(found):
     """With IIn counted as II. Any other answer is wrong."""
-    return macro_f1(found.with_columns(pl.col("label", "class").replace("SNIIn", "SNII")), ["SNIa", "SNII", "SNIbc"])
+    return macro_f1(
+        found.with_columns(pl.col("label", "class").replace("SNIIn", "SNII")), ["SNIa", "SNII", "SNIbc"]
+    )
 
 
 def recall(found, label):
@@ -105,7 +112,9 @@ def accuracy(models):
         yield Figure(f"ZTF supernovae {host}: right, of ok over 0.9", right, f"{len(sure):,} objects")
         yield from early(found, f"ZTF supernovae {host}, whole")
         for age in AGES:
-            yield from early(answers(models, "ztf_supernovae", age, redshift), f"ZTF supernovae {host}, {age} days")
+            yield from early(
+                answers(models, "ztf_supernovae", age, redshift), f"ZTF supernovae {host}, {age} days"
+            )
         found = answers(models, "osc_2010_2014", redshift=redshift)
         yield Figure(f"OSC {host}: macro-F1 of Ia, II and Ibc", three_classes(found))
         yield Figure(f"OSC {host}: Ia recall", recall(found, "SNIa"))
@@ -124,7 +133,8 @@ def accuracy(models):
 def confusion(models):
     """The card's table: the answers for each class of each set, with redshifts."""
     found = pl.concat(
-        answers(models, name).select("label", "class", set=pl.lit(name)).drop_nulls("label") for name in SCORED
+        answers(models, name).select("label", "class", set=pl.lit(name)).drop_nulls("label")
+        for name in SCORED
     )
     counts = found.group_by("label", "set", "class").len().pivot("class", index=["label", "set"])
     return counts.select("label", "set", *recipe.PRIOR).fill_null(0).sort("label", "set")
@@ -135,7 +145,9 @@ def speed():
     alert = load("ztf_alerts").curves.object("ZTF19aadnxcw")
     model.classify(curves.slice(0, 5))
     cost = measure(lambda: model.classify(curves))
-    yield Timing("`transients`, ZTF supernovae", cost, note=f"{len(curves) / cost.seconds:,.0f} objects a second")
+    yield Timing(
+        "`transients`, ZTF supernovae", cost, note=f"{len(curves) / cost.seconds:,.0f} objects a second"
+    )
     yield Timing("`transients`, one alert", measure(lambda: model.classify(alert), repeats=50))
 
 

@@ -47,7 +47,9 @@ def unfamiliar():
 
     model = cs.train(with_error(0.005), labels, model="distance")
     held, others = objects["fold"].eq_missing(0), objects["fold"].is_null()
-    starts = curves.to_frame().group_by("object_id", maintain_order=True).agg(pl.min("time"))["time"].to_numpy()
+    starts = (
+        curves.to_frame().group_by("object_id", maintain_order=True).agg(pl.min("time"))["time"].to_numpy()
+    )
     every_other = np.arange(len(curves.time)) % 2 == 0
     for title, seen, chosen in (
         ("other types", curves, others),

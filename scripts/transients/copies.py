@@ -17,7 +17,7 @@ Random = np.random.Generator
 
 # The share of copies that keep the survey's own noise and cadence, and that lose their redshift or reddening.
 _AS_OBSERVED, _NO_REDSHIFT, _NO_REDDENING = 0.35, 0.4, 0.3
-# The share that end early. Where the data say little, the answer should be a survey's mix, which is mostly Ia.
+# The share that end early. Where data say little, the answer should be a survey's mix: mostly Ia.
 _CUT, _CUT_OF_IA, _AGES = 0.4, 0.6, (1.5, 30.0)
 _PEAK_SNR = (9.0, 200.0)
 _STYLES = {"detections": 0.35, "limits": 0.25, "forced": 0.4}
@@ -77,7 +77,11 @@ class _Original:
         self.label, self.lengths = label, np.array(curve.wavelengths)
         self.points = _Points(curve.point_bands(), curve.time - events.anchor[0], curve.value, curve.error)
         self.redshift, self.mwebv = (curve.metadata_values(name)[0] for name in ("redshift", "mwebv"))
-        self.is_total, self.first, self.last = not curve.photometry.difference, events.first[0], events.last[0]
+        self.is_total, self.first, self.last = (
+            not curve.photometry.difference,
+            events.first[0],
+            events.last[0],
+        )
         if label in EVENTS:
             self.shape = np.nan_to_num(fitted_shape(curve, events.anchor[0] + _MODEL_DAYS))
             self.peak = events.scale[0]
@@ -126,7 +130,9 @@ class _Original:
             keep &= points.time < random.uniform(30, 200)
         if random.random() < _SCRAPS:
             nights = np.floor(points.time)
-            keep &= np.isin(nights, random.permutation(nights[points.time >= self.first])[: random.integers(2, 7)])
+            keep &= np.isin(
+                nights, random.permutation(nights[points.time >= self.first])[: random.integers(2, 7)]
+            )
         points = points.take(keep) if random.random() < 0.15 else _thinned(points.take(keep), random)
         if not len(points.time):
             return points
@@ -170,7 +176,9 @@ class _Original:
         redshift, mwebv = self.redshift, self.mwebv if self.mwebv >= 0 else random.exponential(0.05)
         colour = np.log(self.lengths / 6000)[points.band]
         dust = random.exponential(0.07) * (random.random() < 0.25)
-        gain = random.lognormal(0, 0.08) * np.exp(random.normal(0, 0.15) * colour - dust * (2.4 - 3.0 * colour))
+        gain = random.lognormal(0, 0.08) * np.exp(
+            random.normal(0, 0.15) * colour - dust * (2.4 - 3.0 * colour)
+        )
         # A faint AGN is a nearby one, and a star can be given the redshift of a galaxy behind it.
         if self.label not in EVENTS and random.random() < (0.6 if self.label == "AGN" else 0.2):
             redshift = _log_uniform(random, 0.02, 0.4)

@@ -62,7 +62,9 @@ def _labelled(curves: cs.LightCurves, labels: pl.DataFrame, label: pl.Expr | Non
     if label is None:
         label = pl.col("type").map_elements(_our_class, pl.String)
     objects = pl.DataFrame({"object_id": curves.ids.cast(pl.String)})
-    objects = objects.join(labels.with_columns(label=label), on="object_id", how="left", maintain_order="left")
+    objects = objects.join(
+        labels.with_columns(label=label), on="object_id", how="left", maintain_order="left"
+    )
     return Labelled(curves.as_fluxes(), objects)
 
 
@@ -92,7 +94,8 @@ def _stripped_sne() -> Labelled:
     """With the redshift that gives each one's distance."""
     hosts = _table("stripped_sne", "metadata")
     return _folder(
-        "stripped_sne", metadata=hosts.with_columns(redshift=pl.col("distance_mpc") * HUBBLE_CONSTANT / _LIGHT_SPEED)
+        "stripped_sne",
+        metadata=hosts.with_columns(redshift=pl.col("distance_mpc") * HUBBLE_CONSTANT / _LIGHT_SPEED),
     )
 
 
@@ -100,7 +103,10 @@ def _plasticc() -> Labelled:
     """With the true redshifts. Its fluxes are already corrected for dust."""
     hosts = _table("plasticc", "training_set_metadata")
     hosts = hosts.select("object_id", redshift="hostgal_specz", mwebv=pl.lit(0.0))
-    points, label = DATA / "plasticc" / "training_set.csv.gz", pl.col("label").replace_strict(_PLASTICC, default=None)
+    points, label = (
+        DATA / "plasticc" / "training_set.csv.gz",
+        pl.col("label").replace_strict(_PLASTICC, default=None),
+    )
     return _folder("plasticc", label, points=points, metadata=hosts)
 
 
@@ -117,7 +123,9 @@ def _in_griz(one_band: Labelled, slope: float, spread: float) -> Labelled:
     slopes = np.random.default_rng(0).normal(slope, spread, len(curves))[curves.point_objects()]
     points = curves.to_frame()
     parts = [
-        points.with_columns(pl.col("flux", "flux_err") * pl.Series((length / lengths[1]) ** slopes), band=pl.lit(band))
+        points.with_columns(
+            pl.col("flux", "flux_err") * pl.Series((length / lengths[1]) ** slopes), band=pl.lit(band)
+        )
         for band, length in zip("griz", lengths, strict=True)
     ]
     painted = cs.read(pl.concat(parts), zero_point=curves.photometry.zero_point, difference=False)
@@ -127,7 +135,9 @@ def _in_griz(one_band: Labelled, slope: float, spread: float) -> Labelled:
 _LOADERS: Mapping[str, Callable[[], Labelled]] = {
     "ztf_supernovae": _ztf_supernovae,
     "osc_2010_2014": lambda: _folder("osc_2010_2014"),
-    "pantheon_ia": lambda: _folder("pantheon_ia", zero_point=27.5, bands=dict(zip("mnoj", "VVVJ", strict=True))),
+    "pantheon_ia": lambda: _folder(
+        "pantheon_ia", zero_point=27.5, bands=dict(zip("mnoj", "VVVJ", strict=True))
+    ),
     "slsne": _slsne,
     "tde": lambda: _folder("tde", zero_point=_JANSKY),
     "stripped_sne": _stripped_sne,
@@ -169,7 +179,10 @@ def _signatures(name: str) -> pl.DataFrame:
     curves, objects = load(name)
     events = find_events(curves)
     names = objects.select("object_id").join(
-        _table(name, "metadata").cast({"object_id": pl.String}), on="object_id", how="left", maintain_order="left"
+        _table(name, "metadata").cast({"object_id": pl.String}),
+        on="object_id",
+        how="left",
+        maintain_order="left",
     )
     spellings = pl.col("^(object_id|iau_name|ztf_supernovae_id)$").cast(pl.String).str.to_lowercase()
     # As in Foundation:SN2016abc and 2016abc, or PS1MD:110425 and PSc110425.

@@ -19,13 +19,15 @@ from scripts.transients.sets import OPTICAL, load, recurring
 # The copies of each class that each set gives. Every class has several sets, and every set of many bands
 # has several classes beside it. Only AGN come from `mallorn`, whose events are made from real ZTF ones.
 COPIES = {
-    "ztf_supernovae": {"SNIa": 13000, "SNII": 6500, "SNIbc": 4000, "SNIIn": 2200, "SLSN": 1000, "TDE": 200, "CV": 500},
+    "ztf_supernovae": {"SNIa": 13000, "SNII": 6500, "SNIbc": 4000, "SNIIn": 2200,
+                       "SLSN": 1000, "TDE": 200, "CV": 500},
     "osc_2010_2014": {"SNIa": 4000, "SNII": 3200, "SNIbc": 1000, "SNIIn": 1300, "SLSN": 200},
     "pantheon_ia": {"SNIa": 5000},
     "stripped_sne": {"SNIbc": 2200},
     "slsne": {"SLSN": 3400},
     "tde": {"TDE": 2600},
-    "plasticc": {"SNIa": 1500, "SNII": 2000, "SNIbc": 1200, "SLSN": 300, "TDE": 500, "AGN": 600, "STAR": 1000},
+    "plasticc": {"SNIa": 1500, "SNII": 2000, "SNIbc": 1200, "SLSN": 300,
+                 "TDE": 500, "AGN": 600, "STAR": 1000},
     "mallorn": {"AGN": 1800},
     "sdss_quasars": {"AGN": 1200},
     "ogle_dwarf_novae": {"CV": 2400},
@@ -36,8 +38,18 @@ COPIES = {
     "simulated_stars": {"STAR": 1600},
 }  # fmt: skip
 # The prior: between equal classes and the mix of a magnitude-limited survey.
-PRIOR = {"SNIa": 14, "SNII": 3, "SNIbc": 1.6, "SNIIn": 1.2, "SLSN": 1.1, "TDE": 0.6, "AGN": 0.7, "CV": 0.7, "STAR": 1.3}
-BOOSTING = {"rounds": 260, "max_depth": 5, "learning_rate": 0.13, "min_child_weight": 3.0}
+PRIOR = {
+    "SNIa": 14,
+    "SNII": 3,
+    "SNIbc": 1.6,
+    "SNIIn": 1.2,
+    "SLSN": 1.1,
+    "TDE": 0.6,
+    "AGN": 0.7,
+    "CV": 0.7,
+    "STAR": 1.3,
+}
+BOOSTING = {"rounds": 260, "max_depth": 5, "learning_rate": 0.13, "min_child_weight": 4.0}
 # These tell the survey's depth, cadence, bands or format, and little else.
 _OF_THE_SURVEY = re.compile(
     r"redshift.*|distmod_err|mwebv|best_mag|.*_peak_mag|(detected|gap|points)_.*|.*_detected_rise"

@@ -7,6 +7,7 @@ from numpy.testing import assert_allclose
 
 import curvesift as cs
 from curvesift.analysis.augmentation import augment
+from curvesift.curves import UpperLimits
 from curvesift.simulate import transients
 
 
@@ -94,3 +95,23 @@ def test_like_must_be_comparable(curves, faint):
 def test_no_copies_is_an_empty_set(curves):
     made = augment(curves, 0)
     assert len(made.curves) == len(made.parents) == 0
+
+
+def test_early_copies_end_soon_after_their_first_detection_and_keep_their_limits(curves):
+    unseen = np.flatnonzero(~curves.detected)
+    offsets = np.searchsorted(unseen, curves.offsets)
+    limits = UpperLimits(offsets, curves.time[unseen], 5 * curves.error[unseen])
+    alerts = replace(curves.keep_points(curves.detected), limits=limits)
+    copies = augment(alerts, 4, early=1.0).curves
+    table = cs.extract(copies, "transient")
+    assert copies.sizes.min() >= 2 and table["event_age"].median() < 12 < table["event_age"].max()
+    assert table["watched_after"].median() < 5 and table["quiet_gap"].is_finite().mean() > 0.7
+
+
+def test_copies_for_a_brighter_survey_come_nearer(curves):
+    shallow = replace(curves, value=curves.value * 100, error=curves.error * 100, metadata={})
+    made = augment(curves, 3, like=shallow)
+    assert len(made.parents) > 0.9 * 3 * len(curves)
+    copies, parents = cs.extract(made.curves, "transient"), cs.extract(curves, "transient")[made.parents]
+    assert (copies["redshift"] / parents["redshift"]).median() < 0.3
+    assert abs((copies["fit_absolute_red"] - parents["fit_absolute_red"]).fill_nan(None).median()) < 0.15

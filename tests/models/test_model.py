@@ -77,12 +77,12 @@ def test_zero_points_are_converted_and_an_unknown_one_is_refused(explosions):
         model.classify(replace(curves, photometry=replace(curves.photometry, zero_point=None)))
 
 
-def test_total_flux_and_absent_metadata_are_refused(explosions):
+def test_total_flux_is_refused_and_absent_redshifts_are_named(explosions, caplog):
     curves, model = explosions
     with pytest.raises(cs.InputError, match="trained on difference photometry"):
         model.classify(replace(curves, photometry=replace(curves.photometry, difference=False)))
-    with pytest.raises(cs.InputError, match="needs the metadata redshift"):
-        model.classify(replace(curves, metadata={}))
+    assert model.classify(replace(curves, metadata={}))["class"].is_not_null().all()
+    assert "without redshifts" in caplog.text
 
 
 @pytest.mark.parametrize("kind", ["centroid", "distance", "boosted", "forest"])

@@ -170,9 +170,7 @@ class Inputs:
             total_flux = self.photometry.kind == "flux" and not self.photometry.difference
             if chosen.brightness == "magnitude" or total_flux:
                 curves = total
-        # A distance modulus follows from a redshift, and the `transient` set does without either.
-        optional = HOST_COLUMNS if self.feature_set == "transient" else ("distmod",)
-        needed = [*(name for name in self.metadata if name not in optional), *self.settings.use]
+        needed = [*(name for name in self.metadata if name not in HOST_COLUMNS), *self.settings.use]
         if absent := [name for name in needed if name not in curves.metadata]:
             raise InputError(
                 f"the model needs the metadata {', '.join(absent)}: give it with {option('metadata')}"
@@ -206,11 +204,13 @@ class Inputs:
 
     def _with_usable_hosts(self, curves: LightCurves, warn: bool) -> LightCurves:
         """Say when the redshifts that the model could use are absent, or give no luminosity."""
-        if self.feature_set != "transient" or "redshift" not in self.metadata:
+        if "redshift" not in self.metadata:
             return curves
         unscaled = _calibrated(self.photometry) and not _calibrated(curves.photometry)
         if warn and "redshift" not in curves.metadata:
-            log.warning(f"Classifying without redshifts, which is less accurate: {option('metadata')} gives them.")
+            log.warning(
+                f"Classifying without redshifts, which is less accurate: {option('metadata')} gives them."
+            )
         elif warn and unscaled:
             log.warning(
                 "The zero point of these fluxes is unknown, so the redshifts are not used, which is less"

@@ -99,3 +99,21 @@ def test_copies_do_not_repeat_their_parents_warnings(caplog):
     survey = transients(10, points=30, bands=("g", "X"))
     cs.evaluate(survey.curves, survey.labels, model="boosted", copies=1)
     assert caplog.text.count("No wavelength is known") == 1
+
+
+def test_a_survey_that_would_detect_almost_no_copy_is_refused(survey):
+    blue = survey.curves.keep_points(survey.curves.point_bands() == 0)
+    red = survey.curves.keep_points(survey.curves.point_bands() > 0)
+    with pytest.raises(cs.InputError, match="copies would be detected"):
+        cs.evaluate(red, survey.labels, like=blue, copies=1)
+
+
+def test_how_an_object_was_observed_does_not_make_it_unfamiliar(survey):
+    def with_error(curves, error):
+        return replace(curves, metadata={**curves.metadata, "redshift_err": pl.Series([error] * len(curves))})
+
+    model = cs.train(with_error(survey.curves, 0.005), survey.labels, model="distance")
+    others = with_error(transients(100, seed=6, points=300).curves, 0.03)
+    assert (model.classify(others)["status"] == "unfamiliar").mean() < 0.1
+    quick = replace(others, time=others.time / 8)
+    assert (model.classify(quick)["status"] == "unfamiliar").mean() > 0.7

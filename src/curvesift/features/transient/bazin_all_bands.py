@@ -134,7 +134,7 @@ def _fit_events(events: Events, limits: EventLimits, priors: np.ndarray, fits: J
 
 @kernel
 def _add_unseen(points: np.ndarray, count: int, last: float) -> None:
-    """After `count` points, put ceilings in the outermost bands. Past the `last` detection it may still rise."""
+    """After `count` points, put ceilings in the outermost bands. None lies past the `last` detection."""
     bluest, reddest, brightest = np.inf, -np.inf, 1.0
     for i in range(count):
         bluest, reddest = min(bluest, points[1, i]), max(reddest, points[1, i])
@@ -142,7 +142,10 @@ def _add_unseen(points: np.ndarray, count: int, last: float) -> None:
     for k in range(_UNSEEN_POINTS):
         points[0, count + k] = min(_UNSEEN_DAYS[k // 2], last)
         points[1, count + k] = reddest if k % 2 else bluest
-        points[2, count + k], points[3, count + k] = _UNSEEN_LEVEL * brightest, -1 / (_UNSEEN_SOFTNESS * brightest)
+        points[2, count + k], points[3, count + k] = (
+            _UNSEEN_LEVEL * brightest,
+            -1 / (_UNSEEN_SOFTNESS * brightest),
+        )
 
 
 @kernel

@@ -14,7 +14,9 @@ from curvesift.features.transient.widths_and_colours import DAYS, crossing, peak
 from curvesift.numerics.least_squares import solve_positive
 from curvesift.photometry import MAG_PER_LOG_FLUX, magnitude_of
 
-_PEAK_TIME = Feature("peak_time", "days", "Time of the peak at 4,500 Å in the rest frame, or the nearest band")
+_PEAK_TIME = Feature(
+    "peak_time", "days", "Time of the peak at 4,500 Å in the rest frame, or the nearest band"
+)
 _OF_A_BAND = (
     Feature("peak_mag", "mag", "Magnitude at the peak, not corrected for dust"),
     Feature("rise_time", "days", "Observed time to rise from half of the peak flux"),
@@ -54,7 +56,9 @@ def measure(curves: LightCurves, events: Events, fits: JointFits, blue: np.ndarr
 
 
 @kernel
-def _measure(events: Events, fits: JointFits, colours: np.ndarray, surface: np.ndarray, out: np.ndarray) -> None:
+def _measure(
+    events: Events, fits: JointFits, colours: np.ndarray, surface: np.ndarray, out: np.ndarray
+) -> None:
     work, blue = np.zeros(WORK), colours.shape[1] - 1
     for index in range(len(out)):
         start, stop = events.offsets[index], events.offsets[index + 1]
@@ -67,7 +71,9 @@ def _measure(events: Events, fits: JointFits, colours: np.ndarray, surface: np.n
             if np.isnan(colours[index, channel]):
                 continue
             found, curve = out[index, channel], surface[index, channel]
-            _landmarks(fits.dropped[index], fits.information[index], colours[index, channel], curve, work, found)
+            _landmarks(
+                fits.dropped[index], fits.information[index], colours[index, channel], curve, work, found
+            )
             day, rise = found[_DAY, 0], found[_RISE, 0]
             fallen = crossing(curve, peak_of(curve)[0], _NEAR_PEAK, 1)
             # The bands share their timing, so any of them can show that the peak was passed.
@@ -78,7 +84,9 @@ def _measure(events: Events, fits: JointFits, colours: np.ndarray, surface: np.n
                     near |= -rise <= since <= fallen - day
                     risen |= -3 * rise <= since <= -_LEAST_COVERED * rise
                     declined |= _LEAST_COVERED <= since / _DECLINE_DAYS <= 3
-            peaked = near and events.time[start] + _BRACKET * rise < day < events.last[index] - _BRACKET * rise
+            peaked = (
+                near and events.time[start] + _BRACKET * rise < day < events.last[index] - _BRACKET * rise
+            )
             if channel < blue:
                 found[_HEIGHT, 0] -= MAG_PER_LOG_FLUX * np.log1p(fits.band_excess[index, channel])
             for k in range(4):
@@ -91,7 +99,12 @@ def _measure(events: Events, fits: JointFits, colours: np.ndarray, surface: np.n
 
 @kernel
 def _landmarks(
-    p: np.ndarray, information: np.ndarray, colour: float, curve: np.ndarray, work: np.ndarray, out: np.ndarray
+    p: np.ndarray,
+    information: np.ndarray,
+    colour: float,
+    curve: np.ndarray,
+    work: np.ndarray,
+    out: np.ndarray,
 ) -> None:
     """The peak's day and height, the rise and the decline at one colour, with the errors that follow."""
     top, day = peak_of(curve)

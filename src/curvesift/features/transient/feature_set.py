@@ -171,7 +171,9 @@ def _compute(curves: LightCurves, settings: FeatureSettings) -> np.ndarray:
         "mwebv": mwebv,
         "best_mag": best_mag,
         "best_absolute_mag": best_mag - modulus,
-        "lone_wavelength": np.where(events.colour_range < _ONE_COLOUR, pivot_wavelengths(curves) / stretch, np.nan),
+        "lone_wavelength": np.where(
+            events.colour_range < _ONE_COLOUR, pivot_wavelengths(curves) / stretch, np.nan
+        ),
         "detected_span_rest": columns["detected_span"] / stretch,
         "signal_width_rest": columns["signal_width"] / stretch,
     }

@@ -106,7 +106,9 @@ def fit_boosted(
 
     held = stratified_folds(codes, 5, parents) == 0
     held &= np.isin(codes, codes[~held])
-    bins = rows.take(np.arange(0, len(X), 1 + len(X) // (2 * _FEWEST_SAMPLED))).matrix(None, settings[0]["max_bin"])
+    bins = rows.take(np.arange(0, len(X), 1 + len(X) // (2 * _FEWEST_SAMPLED))).matrix(
+        None, settings[0]["max_bin"]
+    )
     if held.any():
         best = min(map(tried, settings), key=lambda trial: trial.loss)
     else:
