@@ -1,6 +1,7 @@
 """The `transient` set: shape, colour and luminosity of an event, and signs that it is no event at all."""
 
 import functools
+import re
 from collections.abc import Sequence
 
 import numpy as np
@@ -12,11 +13,11 @@ from curvesift.features.event_window import (
     DETECTION_SIGMAS,
     Events,
     band_colours,
-    find_events,
-    pivot_wavelength,
+    limits_around,
+    pivot_wavelengths,
 )
-from curvesift.features.transient import luminosity, periodicity, signal_to_noise
-from curvesift.features.transient.bazin_all_bands import JointFits, fit_events, shape_surface
+from curvesift.features.transient import catalogue, first_and_last, luminosity, periodicity, signal_to_noise
+from curvesift.features.transient.bazin_all_bands import FEWEST_POINTS, JointFits, fit_events, shape_surface
 from curvesift.features.transient.bazin_model import (
     COOLING,
     CURVATURE,
@@ -32,7 +33,9 @@ from curvesift.features.transient.bazin_model import (
 )
 from curvesift.features.transient.bazin_per_band import fit_bazin
 from curvesift.features.transient.gaussian_process import mean_surface, smooth
+from curvesift.features.transient.host_light import events_above_hosts
 from curvesift.features.transient.widths_and_colours import (
+    BLUE,
     CHANNELS,
     DAYS,
     LEADING,
@@ -50,6 +53,7 @@ _HOST_FEATURES = [
     Feature("mwebv", "mag", "Reddening by our galaxy's dust, E(B−V)"),
     Feature("best_mag", "mag", "Magnitude of the best point: the brightest of the significant ones"),
     Feature("best_absolute_mag", "mag", "Absolute magnitude of the best point"),
+    Feature("lone_wavelength", "Å", "Rest wavelength of an event that is seen at only one"),
     Feature("detected_span_rest", "d", "Rest-frame time from the first detection to the last"),
     Feature("signal_width_rest", "d", "Rest-frame standard deviation of the signal's times"),
 ]
@@ -93,9 +97,22 @@ _BAND_FEATURES = [
     Feature("bazin_fall", "d", "Rest-frame fall time of a Bazin fit; NaN when unconstrained"),
     Feature("bazin_chi2", "", "Reduced χ² of a Bazin fit; NaN without a 5σ point"),
 ]
+# Bands that are this close in ln(wavelength), as r and R are, give no colour.
+_ONE_COLOUR = 0.05
+# Precision, cadence, depth and distance; when the data begin and end; and each band's own noisy measures.
+_OBSERVATIONAL = "|".join(
+    [
+        r".*_err|.*_(chi2|gain|deviance|unexplained)|(detected|gap|points|snr|signal|quiet|event|first|last)_.*",
+        r"redshift|mwebv|best_mag|lone_wavelength|watched_after|joint_start|.*_(peak_mag|peak_offset|detected_rise)",
+        r"(period|walk|scatter|skew|fit_excess|bazin).*|gp_time_scale",
+    ]
+)
 _MODELS = {"gp": "Gaussian process", "fit": "shape fit"}
 # A period is sought only in a signal that is this many days wide and goes on far from the best point.
 _LASTING_DAYS, _LASTING_POWER = 80.0, 2.0
+# A measure of some day after the peak is NaN unless the data go this share of the way to that day.
+_LEAST_COVERED = 0.4
+_LATE_COMBINATIONS = {"shoulder": 30, "reddening_late": 35, "reddening_rate": 15}
 
 
 @functools.cache
@@ -104,12 +121,21 @@ def _model_features(prefix: str) -> Sequence[Feature]:
     return [Feature(f"{prefix}_{f.name}", f.unit, f"{f.meaning} ({_MODELS[prefix]})") for f in features]
 
 
+@functools.cache
+def _days_after_peak(prefix: str) -> dict[str, int]:
+    """The model's columns that describe a day after the peak, and that day."""
+    named = (re.fullmatch(r".*_after(\d+).*", feature.name) for feature in _model_features(prefix))
+    days = {match[0]: int(match[1]) for match in named if match}
+    return days | {f"{prefix}_{name}": day for name, day in _LATE_COMBINATIONS.items()}
+
+
 @functools.lru_cache
 def _describe(bands: tuple[str, ...]) -> Sequence[Feature]:
     return [
         *_HOST_FEATURES,
         *signal_to_noise.DETECTION_FEATURES,
         *signal_to_noise.SIGNAL_FEATURES,
+        *first_and_last.FEATURES,
         *periodicity.FEATURES,
         *_JOINT_FEATURES,
         *_model_features("fit"),
@@ -128,7 +154,8 @@ def _compute(curves: LightCurves, settings: FeatureSettings) -> np.ndarray:
     redshift, error, mwebv = map(curves.metadata_values, ("redshift", "redshift_err", "mwebv"))
     stretch = 1 + np.where(redshift > 0, redshift, 0.0)
     modulus = host_distance_modulus(curves)
-    events = find_events(curves)
+    curves, events, _ = events_above_hosts(curves)
+    limits = limits_around(curves, events)
     best_mag = magnitude_of(events.scale)
 
     found, signal, by_band = signal_to_noise.significance(curves, events)
@@ -144,11 +171,16 @@ def _compute(curves: LightCurves, settings: FeatureSettings) -> np.ndarray:
         "mwebv": mwebv,
         "best_mag": best_mag,
         "best_absolute_mag": best_mag - modulus,
+        "lone_wavelength": np.where(
+            events.colour_range < _ONE_COLOUR, pivot_wavelengths(curves) / stretch, np.nan
+        ),
         "detected_span_rest": columns["detected_span"] / stretch,
         "signal_width_rest": columns["signal_width"] / stretch,
     }
 
-    fits, smoothed = fit_events(events, len(curves.bands)), smooth(events)
+    columns |= first_and_last.measure(events, limits, stretch, columns["best_absolute_mag"])
+
+    fits, smoothed = fit_events(events, limits, len(curves.bands)), smooth(events)
     columns |= _joint_columns(fits, events, stretch)
     columns |= {"gp_time_scale": smoothed.time_scale, "gp_deviance": smoothed.deviance}
     colours = _channel_colours(curves, stretch)
@@ -160,10 +192,14 @@ def _compute(curves: LightCurves, settings: FeatureSettings) -> np.ndarray:
         profile = measure_profiles(surface, colours, stretch)
         derived = in_order(luminosity.FEATURES, luminosity.peak_columns(profile, columns, stretch))
         columns |= _named(_model_features(prefix), np.column_stack([*derived, profile[:, LEADING:]]))
+        reach = (columns["watched_after"] - profile[:, 0]) / stretch / _LEAST_COVERED
+        for name, day in _days_after_peak(prefix).items():
+            columns[name] = np.where(day <= reach, columns[name], np.nan)
 
     bands = np.dstack([by_band, fits.band_excess, *_bazin_columns(curves, stretch)])
     band_free = np.array(in_order(_describe(()), columns)).T
-    return np.hstack([band_free, bands.reshape(len(curves), bands.shape[1] * bands.shape[2])])
+    reported = catalogue.measure(curves, events, fits, colours[:, BLUE])
+    return np.hstack([band_free, bands.reshape(len(curves), bands.shape[1] * bands.shape[2]), reported])
 
 
 def _channel_colours(curves: LightCurves, stretch: np.ndarray) -> np.ndarray:
@@ -172,7 +208,7 @@ def _channel_colours(curves: LightCurves, stretch: np.ndarray) -> np.ndarray:
     seen = (curves.counts > 0) & ~np.isnan(colours)
     bluest = np.where(seen, colours, np.inf).min(axis=1, keepdims=True)
     reddest = np.where(seen, colours, -np.inf).max(axis=1, keepdims=True)
-    wanted = np.log(np.outer(stretch, list(CHANNELS.values())) / pivot_wavelength(curves))
+    wanted = np.log(np.outer(stretch, list(CHANNELS.values())) / pivot_wavelengths(curves)[:, None])
     return np.clip(np.nan_to_num(wanted), bluest, reddest)
 
 
@@ -222,10 +258,12 @@ FEATURE_SET = FeatureSet(
     brightness="flux",
     describe=_describe,
     compute=_compute,
-    fewest_points=3,
+    fewest_points=FEWEST_POINTS,
     chunk_points=30_000,
     metadata=HOST_COLUMNS,
     needs_wavelengths=True,
+    revision=2,
     takes_period_range=True,
-    observational=r".*_err|mwebv|(detected|gap|points|snr|signal)_.*|.*_(chi2|gain|deviance|unexplained)(_.*)?",
+    catalogue=catalogue.describe,
+    observational=_OBSERVATIONAL,
 )

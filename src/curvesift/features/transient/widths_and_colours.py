@@ -9,7 +9,7 @@ from curvesift.features.base import Feature
 DAYS = 8 * np.sinh(np.linspace(-3.9, 4.7, 112))
 # Rest wavelengths in ångströms. Each moves to the nearest that the survey covers.
 CHANNELS = {"uv": 3400.0, "blue": 4500.0, "red": 6000.0, "infrared": 7600.0}
-_BLUE, _RED = 1, 2
+BLUE, RED = 1, 2
 _LEVELS = (0.8, 0.5, 0.2)
 _DECLINE_DAYS = (-12.0, 15.0, 30.0, 60.0)
 _COLOUR_DAYS = (-7.0, 0.0, 15.0, 35.0)
@@ -29,7 +29,7 @@ def describe_profile() -> list[Feature]:
     """The columns of `measure_profiles`, after the first `LEADING` ones."""
     names = list(CHANNELS)
     features = []
-    for channel in (names[_BLUE], names[_RED]):
+    for channel in (names[BLUE], names[RED]):
         for level in _LEVELS:
             share = f"{level:.0%} of the {channel} peak"
             features += [
@@ -73,18 +73,18 @@ def measure_profiles(surface: np.ndarray, colours: np.ndarray, stretch: np.ndarr
 @kernel
 def _measure(curves: np.ndarray, colours: np.ndarray, stretch: float, out: np.ndarray) -> None:
     column, epoch = LEADING, np.nan
-    for channel in (_BLUE, _RED):
+    for channel in (BLUE, RED):
         curve = curves[channel]
-        top, day = _peak(curve)
+        top, day = peak_of(curve)
         if not curve[top] > 0:
             return
-        if channel == _BLUE:
+        if channel == BLUE:
             out[0] = epoch = day
         out[channel], out[-1] = curve[top], (day - epoch) / stretch
         first = column
         for level in _LEVELS:
-            out[column] = (day - _crossing(curve, top, level, -1)) / stretch
-            out[column + 1] = (_crossing(curve, top, level, 1) - day) / stretch
+            out[column] = (day - crossing(curve, top, level, -1)) / stretch
+            out[column + 1] = (crossing(curve, top, level, 1) - day) / stretch
             column += 2
         for later in _DECLINE_DAYS:
             out[column] = _at(curve, day + later * stretch) / curve[top]
@@ -104,11 +104,11 @@ def _measure(curves: np.ndarray, colours: np.ndarray, stretch: float, out: np.nd
             if separation > _LEAST_SEPARATION:
                 out[column] = 2 * (red - blue) / (abs(red) + abs(blue)) / separation
             column += 1
-    out[column] = out[first + 2 * pairs + _BLUE] - out[first + pairs + _BLUE]
+    out[column] = out[first + 2 * pairs + BLUE] - out[first + pairs + BLUE]
 
 
 @kernel
-def _peak(curve: np.ndarray) -> tuple[int, float]:
+def peak_of(curve: np.ndarray) -> tuple[int, float]:
     """Where the curve is highest: the place in the grid, and the day from a parabola through it."""
     top = 0
     for i in range(len(curve)):
@@ -120,7 +120,7 @@ def _peak(curve: np.ndarray) -> tuple[int, float]:
 
 
 @kernel
-def _crossing(curve: np.ndarray, top: int, level: float, step: int) -> float:
+def crossing(curve: np.ndarray, top: int, level: float, step: int) -> float:
     """The day on which the curve first falls to this share of its peak; the grid's end if it never does."""
     i, target = top, level * curve[top]
     while 0 <= i + step < len(curve):

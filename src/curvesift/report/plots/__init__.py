@@ -5,6 +5,7 @@ They follow your own matplotlib settings. `matplotlib.style.context(STYLE)` give
 
 from curvesift.report.plots.curves import fitted_curve, folded_curve, light_curve, periodogram
 from curvesift.report.plots.general import bars, class_boxes, correlations, histogram, importance
+from curvesift.report.plots.history import probability_history
 from curvesift.report.plots.reasons import evidence, feature_ranges, probabilities
 from curvesift.report.plots.scores import (
     calibration,
@@ -60,6 +61,7 @@ __all__ = [
     "period_amplitude",
     "periodogram",
     "probabilities",
+    "probability_history",
     "purity_and_completeness",
     "robustness_map",
     "scores_by_points",
