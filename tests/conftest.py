@@ -3,10 +3,14 @@ from pathlib import Path
 import pytest
 
 import curvesift as cs
+from curvesift._utils.numba_hooks import say_compiling
 from curvesift.cli.main import run
 from curvesift.simulate import variable_stars
 
 DATA = Path(__file__).resolve().parents[2] / "shared" / "data"
+
+# It is said once a process, and would be among the messages of whichever test came first.
+say_compiling()
 
 
 @pytest.fixture(scope="session")

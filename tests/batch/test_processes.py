@@ -77,3 +77,17 @@ def test_dask_gives_the_same_result_though_a_worker_is_killed(survey, tmp_path):
 def test_a_missing_scheduler_file_is_bad_input(survey, command, tmp_path):
     pytest.importorskip("distributed")
     assert command(*classify(survey, tmp_path)[1:], "--scheduler", tmp_path / "none.json")[0] == 2
+
+
+@pytest.mark.parametrize("module", ["cyclopts", "numpy._core._multiarray_umath", "numba.core.types"])
+def test_an_interrupt_during_imports_gets_one_line(survey, module):
+    code = f"""
+import signal, sys
+from curvesift.__main__ import main
+sys.addaudithook(lambda event, about: event == "import" and about[0] == {module!r} and signal.raise_signal(2))
+main()
+"""
+    done = subprocess.run(
+        [sys.executable, "-c", code, "periods", survey.rows], capture_output=True, text=True
+    )
+    assert (done.returncode, done.stderr) == (130, "Stopped.\n")

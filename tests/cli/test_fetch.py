@@ -21,7 +21,7 @@ HEADER = "oid,hjd,mag,magerr,catflags,filtercode,ra,dec\n"
 
 @pytest.fixture
 def server(monkeypatch):
-    state = SimpleNamespace(asked=[], busy=0, broken=set(), files=dict(FILES))
+    state = SimpleNamespace(asked=[], busy=0, broken=set(), files=dict(FILES), agents=set(), pause=None)
 
     def answer(path, query):
         if path == "/api/records/2539456":
@@ -44,6 +44,9 @@ def server(monkeypatch):
             state.asked.append((url.path, parse_qs(url.query)))
             state.busy -= 1
             self.send_response(503 if state.busy >= 0 else 200)
+            state.agents.add(self.headers["User-Agent"])
+            if state.pause and state.busy >= 0:
+                self.send_header("Retry-After", state.pause)
             self.end_headers()
             self.wfile.write(answer(*state.asked[-1]))
 
@@ -111,3 +114,14 @@ def test_a_second_run_asks_only_for_the_positions_that_failed(server, command, t
 def test_a_bad_position_is_refused_before_asking(server, command, tmp_path, where):
     assert command("fetch", "ztf", *where, "-o", tmp_path / "star.csv", *server.option)[0] == 2
     assert not server.asked
+
+
+@pytest.mark.parametrize(
+    ("what", "busy"),
+    [(("plasticc",), 2), (("ztf", "--ra", 1, "--dec", 0), 2), (("ztf", "--ra", 1, "--dec", 0), 4)],
+)
+def test_it_names_itself_and_waits_as_long_as_it_is_asked(server, command, tmp_path, monkeypatch, what, busy):
+    waits, server.busy, server.pause = [], busy, "37"
+    monkeypatch.setattr("urllib3.util.retry.time.sleep", waits.append)
+    command("fetch", *what, "-o", tmp_path / ("out.csv" if "ztf" in what else "out"), *server.option)
+    assert waits == [37] * busy and server.agents == {f"curvesift/{cs.__version__}"}

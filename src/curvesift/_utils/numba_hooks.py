@@ -1,12 +1,17 @@
 """The two changes that are made to numba's internals. `pyproject.toml` limits its versions for them."""
 
+import functools
+import pickle
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any
 
 from numba.core.caching import FunctionCache, IndexDataCacheFile
 from numba.core.codegen import JITCodeLibrary
 from numba.core.compiler import Compiler
 from numba.core.runtime import rtsys
+
+from curvesift._utils.logs import log
 
 
 def _relink(module: Any, old: str, new: str) -> Any:
@@ -59,5 +64,23 @@ class QuickCache(FunctionCache):
         name = f"{self._impl.filename_base}-{self._key(self._py_func)}"
         self._cache_file = IndexDataCacheFile(self._cache_path, name, None)
         rtsys.initialize(context)
-        with self._guard_against_spurious_io_errors():
-            return self._load_overload(signature, context)
+        try:
+            found = self._load_overload(signature, context)
+        except (OSError, EOFError, ValueError, pickle.UnpicklingError):
+            # A file that was cut short. An empty index has it compiled and written anew.
+            found = None
+            with suppress(OSError):
+                self.flush()
+        if found is None:
+            say_compiling()
+        return found
+
+    def save_overload(self, signature: Any, compiled: Any) -> None:
+        # A full or read-only cache costs time, and no result.
+        with suppress(OSError):
+            super().save_overload(signature, compiled)
+
+
+@functools.cache
+def say_compiling() -> None:
+    log.info("Compiling for this machine. It is done once for each kind of work, and can take a minute.")

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from curvesift._utils.threads import set_threads
 from curvesift.batch.store import Store
-from curvesift.errors import ON_COMMAND_LINE, InputError
+from curvesift.errors import ON_COMMAND_LINE, InputError, option
 
 if TYPE_CHECKING:
     from distributed import Client
@@ -63,14 +63,22 @@ class Runner:
         if self.client is None or not numbers:
             yield from (_recorded(task, shared, self.work, stage, number) for number in numbers)
             return
-        from distributed import as_completed
+        from distributed import CancelledError, KilledWorker, as_completed
 
         # As a task's result, the model reaches each worker once, and outlives any worker's death.
         sent = self.client.submit(_Parcel.opened, _Parcel(shared), pure=False)
         given = (ON_COMMAND_LINE.get(), task, sent, self.work, stage)
         futures = [self.client.submit(_on_worker, *given, n, pure=False, priority=-n) for n in numbers]
-        for future in as_completed(futures, loop=self.client.loop):
-            yield future.result()
+        try:
+            for future in as_completed(futures, loop=self.client.loop):
+                yield future.result()
+        except KilledWorker as error:
+            raise ChildProcessError(
+                "Dask's workers died each time they took one task, most often for want of memory: give them"
+                f" more, or lower {option('memory')}, and run again"
+            ) from error
+        except CancelledError as error:
+            raise ConnectionError("the Dask scheduler dropped the tasks: run again to resume") from error
 
     def records(
         self, stage: str, task: Task, shared: Any, count: int, advance: Callable[[int], None] | None = None

@@ -4,6 +4,7 @@ Polars sorts each table in memory, and Parquet's statistics find a range's rows 
 """
 
 import zlib
+from collections import Counter
 from collections.abc import Sequence
 from itertools import pairwise
 from typing import Any, TypedDict
@@ -95,3 +96,12 @@ def objects_in(tables: Sequence[Sorted]) -> int:
     """How many different ids the tables hold, to a few per cent, from how close their hashes lie."""
     hashes = sorted({value for table in tables for value in table["sketch"]})
     return len(hashes) if len(hashes) < _SKETCH else round((_SKETCH - 1) * 2**64 / hashes[_SKETCH - 1])
+
+
+def largest_object(tables: Sequence[Sorted]) -> tuple[Any, int]:
+    """The id with the most rows, and about how many it has."""
+    rows = Counter[Any]()
+    for table in tables:
+        # One sample may stand for a single row.
+        rows.update({one: (count - 1) * table["step"] for one, count in Counter(table["samples"]).items()})
+    return rows.most_common(1)[0]

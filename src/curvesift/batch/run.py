@@ -20,7 +20,16 @@ from curvesift.batch.jobs import Job
 from curvesift.batch.warnings import log_summed, withheld
 from curvesift.curves import LightCurves
 from curvesift.errors import InputError, option
-from curvesift.io.files.paths import File, absolute, check_apart, files_at, files_of, is_url, namesakes
+from curvesift.io.files.paths import (
+    File,
+    absolute,
+    check_apart,
+    check_unchanged,
+    files_at,
+    files_of,
+    is_url,
+    namesakes,
+)
 from curvesift.io.options import PathLike, ReadOptions, read_options
 from curvesift.io.read import read_files
 from curvesift.io.sources import ReadFailures, first_rows
@@ -89,7 +98,7 @@ def run(
     )
     budget, failures = Budget.of(memory), ReadFailures()
     to_folder = output is not None and is_folder(output)
-    files = _apart_from(files_of(inputs), output, job)
+    files = _apart_from(files_of(inputs, output), output, job)
     beside = files_of([metadata]) if metadata else []
     check_apart(output, [file.path for file in beside])
     if len(beside) > 1:
@@ -116,14 +125,15 @@ def run(
     files, beside = ([replace(file, path=absolute(file.path)) for file in some] for some in (files, beside))
     choices = replace(choices, namesakes=namesakes(file.path for file in files))
     place = Output(output, _key(job, files, beside, choices, budget))
-    if place.is_finished() and not job.report:
-        place.discard()
-        return None
-    with connected(scheduler) as client:
+    with connected(scheduler) as client, place.locked():
+        if place.is_finished() and not job.report:
+            place.discard()
+            return None
         place.begin()
         intake = Intake(place.work, blocks_of(files, budget), choices, budget)
         try:
-            records, summary = stream(job, intake, beside, place, Runner(place.work, client), failures)
+            runner = Runner(place.work, client)
+            records, summary = stream(job, intake, files, beside, place, runner, failures)
         except InputError:
             place.discard()
             raise
@@ -148,6 +158,7 @@ def _at_once(
 ) -> Outcome:
     failures, statuses = ReadFailures(), Counter[str]()
     source = read_files([file.path for file in files], metadata, choices, failures, job.takes_tables)
+    check_unchanged(files)
     job = job.settled(source) if isinstance(source, LightCurves) else job
     with withheld() as warnings:
         table = pl.concat(job.tables(source, budget.objects, statuses), rechunk=False)

@@ -11,13 +11,13 @@ from curvesift._utils.progress import displayed_by, track
 from curvesift.batch.budget import blocks_of
 from curvesift.batch.chunk_tasks import Chunks, do_block, do_chunk
 from curvesift.batch.executors import Runner, Task
-from curvesift.batch.id_ranges import objects_in, ranges_of
+from curvesift.batch.id_ranges import largest_object, objects_in, ranges_of
 from curvesift.batch.jobs import Job
 from curvesift.batch.output import Output
 from curvesift.batch.spill import Intake, spilled, spilled_metadata, summary_of, tables_of, under_final_ids
 from curvesift.batch.warnings import log_summed
 from curvesift.io.assemble.schema import check_parts_agree, log_dropped
-from curvesift.io.files.paths import File
+from curvesift.io.files.paths import File, check_unchanged
 from curvesift.io.read import agreed_schema, nothing_read
 from curvesift.io.sources import ReadFailures, first_rows, holds_photometry
 from curvesift.io.surveys.metadata import check_matched
@@ -25,18 +25,25 @@ from curvesift.io.surveys.observations import REASON_TEXT, DropReason
 
 
 def stream(
-    job: Job, intake: Intake, metadata: Sequence[File], output: Output, runner: Runner, failures: ReadFailures
+    job: Job,
+    intake: Intake,
+    files: Sequence[File],
+    metadata: Sequence[File],
+    output: Output,
+    runner: Runner,
+    failures: ReadFailures,
 ) -> tuple[list[dict[str, Any]], Any]:
     """Do the job, and return each chunk's record and the job's summary."""
     chunks = None
     if job.takes_tables and not _holds_photometry(intake):
         records = _each(job, output, runner, do_block, intake, len(intake.blocks), None)
+        check_unchanged(files)
         for record in records:
             failures.unreadable |= record["unreadable"]
         if not any(record["parts"] for record in records):
             raise nothing_read(failures)
     else:
-        records, chunks = _curves(job, intake, metadata, output, runner, failures)
+        records, chunks = _curves(job, intake, files, metadata, output, runner, failures)
     log_summed(warning for record in records for warning in record["warnings"])
     parts = [name for record in records for name in record["parts"]]
     summary = job.summary(map(output.parts.read_frame, parts), chunks.curve_of if chunks else None)
@@ -50,9 +57,16 @@ def _holds_photometry(intake: Intake) -> bool:
 
 
 def _curves(
-    job: Job, intake: Intake, metadata: Sequence[File], output: Output, runner: Runner, failures: ReadFailures
+    job: Job,
+    intake: Intake,
+    files: Sequence[File],
+    metadata: Sequence[File],
+    output: Output,
+    runner: Runner,
+    failures: ReadFailures,
 ) -> tuple[list[dict[str, Any]], Chunks]:
     spills = spilled(runner, intake, failures)
+    check_unchanged(files)
     summaries = [summary_of(spill) for spill in spills]
     check_parts_agree(summaries)
     schema = agreed_schema(summaries, failures, intake.choices)
@@ -60,8 +74,10 @@ def _curves(
     spills = under_final_ids(runner, intake, spills)
     source = metadata[0].path if metadata else None
     tables = spilled_metadata(runner, intake, blocks_of(metadata, intake.budget))
+    check_unchanged(metadata)
     if source and not tables:
         check_matched(0, 0, source)
+    intake.budget.check_object(*largest_object(tables_of(spills)))
     ranges = ranges_of(tables_of(spills), intake.budget.rows)
     chunks = Chunks(intake, spills, ranges, schema, tables, source)
     job = job.settled(chunks.example())

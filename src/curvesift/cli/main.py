@@ -1,6 +1,6 @@
 """The `curvesift` command. Each command imports its machinery when it runs, so that help is quick."""
 
-import gc
+import errno
 import sys
 from collections.abc import Callable
 from typing import Annotated
@@ -28,6 +28,8 @@ COMMANDS: tuple[Callable[..., int | None], ...] = (
     train.score,
     study.study,
 )
+
+_FULL_DISK = "the disk is full: free some space, or write somewhere else, and run the command again"
 
 app = App(
     name="curvesift",
@@ -57,7 +59,9 @@ def _with_common_options(
     if threads is not None:
         set_threads(threads)
     with reporting(quiet):
-        return app(tokens)
+        status = app(tokens)
+    sys.stdout.flush()
+    return status
 
 
 def run(arguments: list[str]) -> int:
@@ -81,16 +85,9 @@ def run(arguments: list[str]) -> int:
     except BrokenPipeError:  # The reader, such as head, has had enough.
         return 1
     except OSError as error:
-        say(f"error: {error}")
+        full = error.errno in (errno.ENOSPC, errno.EDQUOT)
+        say(f"error: {_FULL_DISK if full else ' '.join(str(error).split())}")
         return 1
     except KeyboardInterrupt:
         say("Stopped.")
         return 130
-
-
-def main() -> None:
-    # Searching numba's and polars' many long-lived objects for cycles is a fifth of a short command.
-    gc.set_threshold(200_000)
-    status = run(sys.argv[1:])
-    gc.freeze()
-    sys.exit(status)

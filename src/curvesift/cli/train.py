@@ -109,17 +109,15 @@ def train(
         centroid, distance, boosted, or auto: distance, unless boosted is clearly better.
     """
     from curvesift.analysis.training.train import final_model
-    from curvesift.io.files.atomic import atomic_path
+    from curvesift.io.files.atomic import check_writable
     from curvesift.models.file import check_replaceable
     from curvesift.models.kinds.table import check_saved
 
     check_saved(model)
     check_replaceable(output)
-    # Claim the place first, so that a path that cannot be written fails before the work.
-    with atomic_path(output) as temporary:
-        evaluation = _evaluated(inputs, (model,), learning, reading, extracting)
-        trained = final_model(evaluation)
-        trained.save(temporary)
+    check_writable(output)
+    evaluation = _evaluated(inputs, (model,), learning, reading, extracting)
+    (trained := final_model(evaluation)).save(output)
     print_evaluation(evaluation)
     log.info(f"Wrote a {trained.kind} model of {len(trained.classes)} classes to {output}.")
 

@@ -1,5 +1,6 @@
 """Downloading PLAsTiCC from Zenodo, and ZTF light curves from IRSA."""
 
+import functools
 import hashlib
 import json
 import logging
@@ -8,12 +9,14 @@ import shutil
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 from urllib.parse import quote, urlencode
 
 import polars as pl
 
 from curvesift._utils.logs import log
 from curvesift._utils.progress import track
+from curvesift._version import __version__
 from curvesift.errors import InputError, option
 from curvesift.io.files.atomic import atomic_path
 from curvesift.io.files.open import open_table
@@ -39,13 +42,23 @@ _MOST_FAILURES = 5
 Position = tuple[str, float, float]
 
 
+class _Retry(requests.adapters.Retry):
+    """Waits as long as `Retry-After` asks, after the last attempt too, since another request may follow."""
+
+    def increment(self, *arguments: Any, **keywords: Any) -> Any:
+        if (response := keywords.get("response")) and (seconds := self.get_retry_after(response)):
+            log.info(f"The server asks for a pause of {seconds:,.0f} seconds.")
+            if not self.total:
+                self.sleep_for_retry(response)
+        return super().increment(*arguments, **keywords)
+
+
 @contextmanager
 def _session() -> Iterator[requests.Session]:
     busy = (429, 500, 502, 503, 504)
-    retry = requests.adapters.Retry(
-        _RETRIES, backoff_factor=_BACKOFF_SECONDS, status_forcelist=busy, respect_retry_after_header=False
-    )
+    retry = _Retry(_RETRIES, backoff_factor=_BACKOFF_SECONDS, status_forcelist=busy)
     with requests.Session() as session:
+        session.headers["User-Agent"] = f"curvesift/{__version__}"
         for scheme in ("http://", "https://"):
             session.mount(scheme, requests.adapters.HTTPAdapter(max_retries=retry))
         yield session
@@ -55,6 +68,12 @@ def _get(session: requests.Session, url: str) -> bytes:
     response = session.get(url, timeout=_TIMEOUT_SECONDS)
     response.raise_for_status()
     return response.content
+
+
+def _download(session: requests.Session, url: str, path: str, registry: object) -> None:
+    with session.get(url, timeout=_TIMEOUT_SECONDS, stream=True) as response, Path(path).open("wb") as file:
+        response.raise_for_status()
+        file.writelines(response.iter_content(1 << 20))
 
 
 def fetch_plasticc(folder: Path, server: str, test: bool) -> list[Path]:
@@ -84,12 +103,10 @@ def fetch_plasticc(folder: Path, server: str, test: bool) -> list[Path]:
     urls = {name: f"{record}/files/{name}/content" for name in wanted}
     registry = pooch.create(folder, "", registry=wanted, urls=urls, retry_if_failed=_RETRIES)
     pooch.get_logger().setLevel(logging.WARNING)
-    with track("Downloading", len(wanted), "files") as advance:
+    with _session() as session, track("Downloading", len(wanted), "files") as advance:
         for name in wanted:
             try:
-                registry.fetch(
-                    name, downloader=pooch.HTTPDownloader(timeout=_TIMEOUT_SECONDS, chunk_size=1 << 20)
-                )
+                registry.fetch(name, downloader=functools.partial(_download, session))
             except ValueError as error:
                 raise OSError(f"{urls[name]} does not match its checksum: try again later") from error
             advance(1)

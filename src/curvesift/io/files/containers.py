@@ -38,7 +38,8 @@ def members(data: bytes, kind: str, path: str, allowance: Allowance) -> dict[str
     if kind == "zip":
         with zipfile.ZipFile(io.BytesIO(data)) as zipped:
             names = [member.filename for member in zipped.infolist() if not member.is_dir()]
-            allowance.spend(sum(member.file_size for member in zipped.infolist()))
+            allowance.spend(size := sum(member.file_size for member in zipped.infolist()))
+            allowance.hold(size)
             if "xl/workbook.xml" in names:
                 return _sheets(data, path)
             if "model.json" in names:

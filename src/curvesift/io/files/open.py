@@ -1,5 +1,6 @@
 """Opening files as tables, whole or in pieces of a bounded size."""
 
+import math
 import os
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
@@ -22,6 +23,8 @@ from curvesift.io.files.unpacking import Allowance, check_type_depth
 
 # About what a row of a long table takes as text.
 BYTES_PER_VALUE = 8
+# Bytes that are only held take less memory than those of a piece that is parsed.
+_HELD_PER_PIECE, _ALWAYS_HELD = 3, 30e6
 
 
 def is_path(source: object) -> TypeGuard[str | os.PathLike[str]]:
@@ -92,7 +95,8 @@ class Opener:
             if os.path.isdir(path):  # noqa: PTH112 (thousands of calls)
                 raise InputError("it is a folder: name a file")
             with open_file(path) as stored:
-                self._allowance = Allowance(stored.size())
+                held = max(_HELD_PER_PIECE * (self.most_bytes or math.inf), _ALWAYS_HELD)
+                self._allowance = Allowance(stored.size(), held)
                 yield from self._stored(stored, path, share)
 
     def _stored(

@@ -34,6 +34,9 @@ _NOT_DATA = re.compile(
 )
 # ALeRCE's exports name the object only in the folder's name.
 PARTS_OF_AN_OBJECT = ("detections", "non_detections", "forced_photometry")
+# A run's parts; the empty file that marks them as not yet all; and its hidden work.
+PART = re.compile(r"part-\d+-\d+\.parquet")
+STAMP, UNFINISHED, WORK = "_run-", "-unfinished", ".work"
 _HATS_PROPERTIES = ("hats.properties", "properties")
 
 
@@ -158,8 +161,8 @@ def snana_half(path: str, half: str) -> str:
     )
 
 
-def files_of(inputs: Iterable[str | os.PathLike[str]]) -> list[File]:
-    """Every data file that these files, folders and globs name, once each."""
+def files_of(inputs: Iterable[str | os.PathLike[str]], output: str | None = None) -> list[File]:
+    """Every data file that these files, folders and globs name, once each. `output` may be unfinished."""
     found: dict[str, File] = {}
     for given in map(os.path.expanduser, inputs):
         with naming(given), decoding():
@@ -169,8 +172,34 @@ def files_of(inputs: Iterable[str | os.PathLike[str]]) -> list[File]:
         found |= {file.path: file for file in files}
     if not found:
         raise InputError("no input was given: name a file, a folder or a glob")
+    folders = {absolute(path).rpartition("/")[0] for path in found if PART.search(path)}
+    for folder in folders - {output and absolute(output)}:
+        _check_finished(folder)
     heads = {path for path in found if snana_half(path, "HEAD") == path}
     return [file for path, file in found.items() if path in heads or snana_half(path, "HEAD") not in heads]
+
+
+def _check_finished(folder: str) -> None:
+    system, inner = filesystem_of(folder)
+    names = [info.base_name for info in system.get_file_info(fs.FileSelector(inner))]
+    stamps = [name for name in names if name.startswith(STAMP) and not name.endswith("-parts")]
+    # Version 0.1.0 marked an unfinished folder only by its work.
+    if any(WORK in names or stamp.endswith(UNFINISHED) for stamp in stamps):
+        raise InputError(
+            f"{folder}: the run that writes it has not finished, so objects are missing: wait for it, or run"
+            " its command again"
+        )
+
+
+def check_unchanged(files: Iterable[File]) -> None:
+    """Refuse what was read of files that were changed, replaced or removed meanwhile."""
+    for file in files:
+        system, inner = filesystem_of(file.path)
+        now = system.get_file_info(inner)
+        # Object stores give a listing's times and a file's own to different precisions.
+        slack = 10**9 if is_url(file.path) else 0
+        if now.size != file.size or abs((now.mtime_ns or 0) - (file.modified or now.mtime_ns or 0)) > slack:
+            raise InputError(f"{file.path}: it changed while it was read: run again when it is complete")
 
 
 def _expanded(given: str) -> Iterator[File]:

@@ -1,5 +1,6 @@
 """Per-object columns: redshift, reddening, position and whatever else the user has."""
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
@@ -12,13 +13,25 @@ from curvesift.curves import LightCurves
 from curvesift.errors import InputError
 from curvesift.io.columns.ids import distinct, gather, match
 from curvesift.io.columns.names import METADATA, ORIGINAL_IDS, find, key, named
-from curvesift.io.columns.types import Column, numbers, parsed_numbers, texts, typed
+from curvesift.io.columns.types import (
+    Column,
+    encoded,
+    not_a_number,
+    numbers,
+    parsed_numbers,
+    strange_cells,
+    texts,
+    typed,
+)
 from curvesift.io.files.raw_table import RawTable, naming
 from curvesift.io.surveys.object_tables import once_each, split_ids
 
 # Surveys write -9, -99 or -999 for a missing value. A blueshift is never as large as this.
 _LOWEST = dict.fromkeys(("redshift", "redshift_err", "distmod", "mwebv", "hostgal_specz"), -0.99)
 _LOWEST |= {"ra": -360.0, "dec": -90.0}
+_SEXAGESIMAL = re.compile(
+    r"([-+\u2212]?)(\d{1,3})([: hd°]) *([0-5]?\d(?:\.\d*)?)[:m' ]*([0-6]?\d(?:\.\d*)?)?[s\"]?"
+)
 
 
 def standard_names(
@@ -44,10 +57,34 @@ def standard_column(role: str, column: Column) -> pl.Series:
             return pl.Series(role, own.cast(pl.Float64).to_numpy(), nan_to_null=True)
         plain = pl.Int64 if own.dtype.is_integer() else pl.Boolean if own.dtype == pl.Boolean else pl.String
         return own.cast(plain, strict=False).alias(role)
-    # A position may be sexagesimal, and is then as good as unknown.
-    values = parsed_numbers(column)[0] if role in ("ra", "dec") else numbers(column, role)
+    values = _degrees(column, role) if role in ("ra", "dec") else numbers(column, role)
     known = np.isfinite(values) & (values >= _LOWEST[role])
     return pl.Series(role, np.where(known, values, np.nan), nan_to_null=True)
+
+
+def _degrees(column: Column, role: str) -> np.ndarray:
+    """From decimal degrees, or from sexagesimal text, in which a right ascension is in hours."""
+    values, strange = parsed_numbers(column)
+    if strange is not None:
+        codes, cells = encoded(column)
+        rows, values = np.flatnonzero(strange_cells(column, values)), values.copy()
+        wanted, which = np.unique(codes[rows], return_inverse=True)
+        values[rows] = np.array([_sexagesimal(cells[code], role) for code in wanted.tolist()])[which]
+    if (beyond := values[np.isfinite(values) & (values > -_LOWEST[role])]).size:
+        raise InputError(f"column {role!r} holds {beyond[0]:g}, which is not on the sky: give degrees")
+    return values
+
+
+def _sexagesimal(cell: str, role: str) -> float:
+    if not (found := _SEXAGESIMAL.fullmatch(cell.strip())):
+        raise not_a_number(role, cell)
+    sign, whole, unit, minutes, seconds = found.groups()
+    size = int(whole) + float(minutes) / 60 + float(seconds or 0) / 3600
+    return (
+        size
+        * (-1 if sign in ("-", "\N{MINUS SIGN}") else 1)
+        * (15 if role == "ra" and unit not in "d°" else 1)
+    )
 
 
 def metadata_of(raw: RawTable, chosen: Mapping[str, str]) -> dict[str, pl.Series]:
