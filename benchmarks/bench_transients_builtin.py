@@ -50,7 +50,7 @@ def model_without(trial, table):
     )
     options = FitOptions(class_weights=recipe.PRIOR, boosting=[recipe.BOOSTING])
     data = labelled(features, labels, None, FeatureSettings(), "event")
-    return recipe.finished(fitted_model(data, "boosted", options, {}), table)
+    return recipe.finished(fitted_model(data, "ensemble", options, {}), table)
 
 
 def answers(models, name, age=None, redshift=True):
@@ -118,6 +118,9 @@ def accuracy(models):
         found = answers(models, "osc_2010_2014", redshift=redshift)
         yield Figure(f"OSC {host}: macro-F1 of Ia, II and Ibc", three_classes(found))
         yield Figure(f"OSC {host}: Ia recall", recall(found, "SNIa"))
+        peaked = found.drop_nulls("peak_time")
+        note = f"{len(peaked)} of {len(found)}; Ia recall {recall(peaked, 'SNIa'):.3f}"
+        yield Figure(f"OSC {host}, those seen through their peak: macro-F1", three_classes(peaked), note)
         yield from early(answers(models, "osc_2010_2014", 7, redshift), f"OSC {host}, 7 days")
         found = answers(models, "pantheon_ia", redshift=redshift)
         for survey in PANTHEON:
@@ -137,7 +140,11 @@ def confusion(models):
         for name in SCORED
     )
     counts = found.group_by("label", "set", "class").len().pivot("class", index=["label", "set"])
-    return counts.select("label", "set", *recipe.PRIOR).fill_null(0).sort("label", "set")
+    return (
+        counts.select("label", "set", *(name for name in recipe.PRIOR if name in counts))
+        .fill_null(0)
+        .sort("label", "set")
+    )
 
 
 def speed():

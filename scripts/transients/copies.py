@@ -11,14 +11,14 @@ from curvesift.features.cosmology import distance_modulus
 from curvesift.features.event_window import find_events
 from curvesift.features.transient import fitted_shape
 from curvesift.photometry import Photometry, flux_of
-from scripts.transients.sets import EVENTS, OPTICAL, with_metadata
+from scripts.transients.sets import EVENTS, GALACTIC, OPTICAL, with_metadata
 
 Random = np.random.Generator
 
 # The share of copies that keep the survey's own noise and cadence, and that lose their redshift or reddening.
 _AS_OBSERVED, _NO_REDSHIFT, _NO_REDDENING = 0.35, 0.4, 0.3
 # The share that end early. Where data say little, the answer should be a survey's mix: mostly Ia.
-_CUT, _CUT_OF_IA, _AGES = 0.4, 0.6, (1.5, 30.0)
+_CUT, _CUT_OF_IA, _AGES = 0.4, 0.68, (1.5, 30.0)
 _PEAK_SNR = (9.0, 200.0)
 _STYLES = {"detections": 0.35, "limits": 0.25, "forced": 0.4}
 _MODEL_DAYS = np.arange(-300.0, 601.0)
@@ -97,6 +97,8 @@ class _Original:
         seen = np.abs(points.flux) >= (3.0 if plain else random.uniform(3.5, 5.5)) * points.error
         # Forced photometry has false detections at 3σ, far from the event.
         counted = seen & (points.time >= self.first) if self.label in EVENTS else seen
+        if self.label == "NONE" and style == "forced":
+            return self._with_host(points, seen & False, random) if len(seen) > 1 else None
         if counted.sum() < 2:
             return None
         keep = counted | (style != "detections")
@@ -154,10 +156,13 @@ class _Original:
 
     def _stretch_of_variable(self, points: _Points, style: str, random: Random) -> _Points:
         """A month to a few years of a star or an AGN, mostly with a reference image subtracted."""
-        is_outburst = self.label == "CV"
+        is_outburst = self.label in ("CV", "FLARE", "MICROLENS")
         if self.is_total and (style != "detections" or random.random() < 0.6):
             # A reference is the median of a few epochs, and so not the mean; of a CV, it is quiescence.
-            share, reference = 0.2 if is_outburst else random.uniform(0.05, 0.8), np.zeros(len(self.lengths))
+            share, reference = (
+                0.2 if is_outburst else 0.5 if self.label == "NONE" else random.uniform(0.05, 0.8),
+                np.zeros(len(self.lengths)),
+            )
             for band in np.unique(points.band):
                 reference[band] = np.quantile(points.flux[points.band == band], share)
             points = points._replace(flux=points.flux - reference[points.band])
@@ -184,7 +189,7 @@ class _Original:
             redshift = _log_uniform(random, 0.02, 0.4)
             peak_mag = random.uniform(-22, -16) + distance_modulus(np.array(redshift))
             gain = gain * flux_of(peak_mag) / np.abs(points.flux).max()
-        elif self.label in ("CV", "STAR"):
+        elif self.label in (*GALACTIC, "NONE"):
             redshift = np.nan
         if random.random() < 0.08:
             redshift *= random.lognormal(0, 0.25)

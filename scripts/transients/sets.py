@@ -22,6 +22,7 @@ from curvesift.simulate import variable_stars
 OPTICAL = (3800.0, 9500.0)
 SUPERNOVAE = ("SNIa", "SNII", "SNIIn", "SNIbc", "SLSN")
 EVENTS = (*SUPERNOVAE, "TDE")
+GALACTIC = ("CV", "STAR", "YSO", "FLARE", "MICROLENS")
 # IIb are stripped supernovae, as in the surveys' own groupings. Types that are not here are left out.
 _TYPES = {
     "SNIa": r"(SN ?)?Ia(-91T|-91bg)?",
@@ -32,10 +33,10 @@ _TYPES = {
     "TDE": r"TDE.*",
     "AGN": r"AGN|QSO",
     "CV": r"nova|DN|CV",
-    "STAR": r"YSO",
+    "YSO": r"YSO",
 }
 _PLASTICC = {90: "SNIa", 67: "SNIa", 42: "SNII", 62: "SNIbc", 95: "SLSN", 15: "TDE", 88: "AGN"}
-_PLASTICC |= dict.fromkeys((6, 16, 53, 65, 92), "STAR")
+_PLASTICC |= {6: "MICROLENS", 65: "FLARE"} | dict.fromkeys((16, 53, 92), "STAR")
 _JANSKY, _MICROJANSKY = 8.9, 23.9
 _LIGHT_SPEED = 299_792.458
 # Two sets hold the same event if it agrees this well in the day and magnitude of its peak, and in redshift.
@@ -117,6 +118,11 @@ def _simulated_stars() -> Labelled:
     return _labelled(survey.curves, survey.labels, pl.lit("STAR"))
 
 
+def _steady_stars() -> Labelled:
+    survey = variable_stars(300, seed=1, classes=("NONE",), bands=tuple("griz"), points=400, years=1.5)
+    return _labelled(survey.curves, survey.labels, pl.lit("NONE"))
+
+
 def _in_griz(one_band: Labelled, slope: float, spread: float) -> Labelled:
     """Curves of one band, repeated in four with a spectral slope drawn for each object."""
     curves, lengths = one_band.curves, np.array([wavelength(band) for band in "griz"])
@@ -151,6 +157,7 @@ _LOADERS: Mapping[str, Callable[[], Labelled]] = {
     "ztf_eclipsing": lambda: _folder("ztf_eclipsing", pl.lit("STAR")),
     "sdss_rrlyrae": lambda: _folder("sdss_rrlyrae", pl.lit("STAR")),
     "simulated_stars": _simulated_stars,
+    "steady_stars": _steady_stars,
 }
 REAL_EVENTS = tuple(_LOADERS)[:7]
 

@@ -12,9 +12,10 @@ import curvesift as cs
 from curvesift.features.extract import feature_set
 from curvesift.models.builtin import BUILT_IN
 from curvesift.models.inputs import Inputs
+from curvesift.models.likelihoods import Likelihoods
 from curvesift.photometry import DEFAULT_ZERO_POINT, Photometry
 from scripts.transients.copies import reobserved
-from scripts.transients.sets import OPTICAL, load, recurring
+from scripts.transients.sets import GALACTIC, OPTICAL, load, recurring
 
 # The copies of each class that each set gives. Every class has several sets, and every set of many bands
 # has several classes beside it. Only AGN come from `mallorn`, whose events are made from real ZTF ones.
@@ -27,19 +28,21 @@ COPIES = {
     "slsne": {"SLSN": 3400},
     "tde": {"TDE": 2600},
     "plasticc": {"SNIa": 1500, "SNII": 2000, "SNIbc": 1200, "SLSN": 300,
-                 "TDE": 500, "AGN": 600, "STAR": 1000},
+                 "TDE": 500, "AGN": 600, "STAR": 900, "FLARE": 400, "MICROLENS": 500},
     "mallorn": {"AGN": 1800},
     "sdss_quasars": {"AGN": 1200},
     "ogle_dwarf_novae": {"CV": 2400},
     "aavso_novae": {"CV": 600},
-    "ztf_yso": {"STAR": 1000},
+    "ztf_yso": {"YSO": 1000},
     "ztf_eclipsing": {"STAR": 300},
     "sdss_rrlyrae": {"STAR": 300},
     "simulated_stars": {"STAR": 1600},
+    "steady_stars": {"NONE": 900},
 }  # fmt: skip
+_MORE = 1.6
 # The prior: between equal classes and the mix of a magnitude-limited survey.
 PRIOR = {
-    "SNIa": 14,
+    "SNIa": 13,
     "SNII": 3,
     "SNIbc": 1.6,
     "SNIIn": 1.2,
@@ -47,9 +50,13 @@ PRIOR = {
     "TDE": 0.6,
     "AGN": 0.7,
     "CV": 0.7,
-    "STAR": 1.3,
+    "STAR": 1.0,
+    "YSO": 0.25,
+    "FLARE": 0.12,
+    "MICROLENS": 0.1,
+    "NONE": 0.3,
 }
-BOOSTING = {"rounds": 260, "max_depth": 5, "learning_rate": 0.13, "min_child_weight": 4.0}
+BOOSTING = {"rounds": 220, "max_depth": 5, "learning_rate": 0.13, "min_child_weight": 4.0}
 # These tell the survey's depth, cadence, bands or format, and little else.
 _OF_THE_SURVEY = re.compile(
     r"redshift.*|distmod_err|mwebv|best_mag|.*_peak_mag|(detected|gap|points)_.*|.*_detected_rise"
@@ -86,7 +93,7 @@ def training_table() -> pl.DataFrame:
     parts = []
     for name, classes in COPIES.items():
         for label, total in classes.items():
-            copies, parents = copies_of(name, label, total)
+            copies, parents = copies_of(name, label, round(_MORE * total))
             events = [recurring().get((name, parent), f"{name} {parent}") for parent in parents]
             about = pl.DataFrame({"label": label, "set": name, "parent": parents, "event": events})
             parts.append(about.hstack(feature_table(copies)))
@@ -96,7 +103,8 @@ def training_table() -> pl.DataFrame:
 def finished(model: cs.Model, table: pl.DataFrame) -> cs.Model:
     """A model that was trained on this table, made to take light curves in any optical bands."""
     possible = np.ones_like(model.classifier.possible)
-    possible[0] = np.isin(model.classes, ["CV", "STAR"])
+    possible[0] = np.isin(model.classes, [*GALACTIC, "NONE"])
+    shares = np.array([PRIOR[name] for name in model.classes])
     sizes = dict(table.group_by("label").agg(pl.col("event").n_unique()).sort("label").rows())
     return replace(
         model,
@@ -106,6 +114,8 @@ def finished(model: cs.Model, table: pl.DataFrame) -> cs.Model:
         class_sizes=sizes,
         unfamiliar_above=0.995,
         uncertain_below=0.6,
+        likelihoods=Likelihoods.of_prior(shares / shares.sum()),
+        name="transients",
     )
 
 
@@ -114,7 +124,9 @@ def trained(table: pl.DataFrame) -> cs.Model:
     fold = pl.Series([zlib.crc32(event.encode()) % 2 for event in table["event"]])
     labels = table.select("object_id", "label", "event", fold=fold)
     features = table.select("object_id", *INPUTS.names)
-    model = cs.train(features, labels, model="boosted", class_weights=PRIOR, boosting=BOOSTING, group="event")
+    model = cs.train(
+        features, labels, model="ensemble", class_weights=PRIOR, boosting=BOOSTING, group="event"
+    )
     return finished(model, table)
 
 

@@ -73,6 +73,11 @@ CLASSES = {
     UNKNOWN: StarClass(NO_PERIOD, ANY, False, Colours((-1.0, 4.0), (-1.2, 0.5), 0.7, 0.5)),
 }
 
+# The share of each class that is taken to be brighter than about 12 mag, where it is not `USUALLY_BRIGHT`.
+USUALLY_BRIGHT = 0.25
+BRIGHT = {"AGN": 0.002, "MICROLENS": 0.005, "CV": 0.03, "YSO": 0.06, "LPV": 0.4, UNKNOWN: 0.1}
+BRIGHT |= dict.fromkeys(("RRab", "RRc", "RRd"), 0.12) | dict.fromkeys(("BE", "ACYG", "BCEP", "GDOR"), 0.55)
+
 # Set, its labels, our class, copies of its stars' own points, and of their cycles at other times.
 # With the simulated stars, these numbers are the model's prior.
 REAL = (
@@ -107,7 +112,7 @@ REAL = (
     ("eros", ("EB_ESD",), "EW", 450, 400),
     ("hipparcos_ogle", ("Beta Lyrae", "W Ursae Majoris"), "EW", 500, 400),
     ("crts", ("LPV",), "LPV", 1000, 300),
-    ("hipparcos_ogle", ("Mira", "Semiregular Pulsating Variable"), "LPV", 500, 100),
+    ("hipparcos_ogle", ("Mira", "Semiregular Pulsating Variable"), "LPV", 800, 100),
     ("crts", ("Rotational",), "ROT", 500, 150),
     ("hipparcos_ogle", ("Chemically Peculiar Stars", "Ellipsoidal"), "ROT", 200, 100),
     ("crts_field", ("non-transient",), "NONE", 1500, 0),
@@ -126,15 +131,15 @@ REAL = (
 # Catalina's fastest rotational stars are what other surveys call EW, and its slowest are red giants.
 CATALOGUE_PERIODS = {("crts", "ROT"): (1.0, 50.0)}
 SIMULATED = (
-    ("NONE", 4500, simulated.constant),
+    ("NONE", 6000, simulated.constant),
     ("DSCT", 1400, simulated.delta_scuti),
-    ("LPV", 2600, simulated.red_giant),
+    ("LPV", 3800, simulated.red_giant),
     ("ROT", 1200, simulated.rotator),
-    ("AGN", 1700, simulated.quasar),
-    ("YSO", 900, simulated.young_star),
-    ("CV", 1200, simulated.cataclysmic),
-    ("MICROLENS", 2400, simulated.microlens),
-    ("BE", 300, simulated.be_star),
+    ("AGN", 2200, simulated.quasar),
+    ("YSO", 1200, simulated.young_star),
+    ("CV", 2000, simulated.cataclysmic),
+    ("MICROLENS", 4600, simulated.microlens),
+    ("BE", 500, simulated.be_star),
     ("GDOR", 600, simulated.gamma_doradus),
     ("BCEP", 200, simulated.beta_cephei),
     ("ACYG", 200, simulated.supergiant),

@@ -13,15 +13,24 @@ from curvesift.features.base import FeatureSettings
 from curvesift.features.period_search.merged_series import series_of
 from curvesift.features.period_search.search import search
 from curvesift.features.variable.feature_set import describe
+from curvesift.photometry import MAG_PER_LOG_FLUX
 from scripts.fit_period_prior import FOLDS, fold_of
 from scripts.variables import observing, simulated
-from scripts.variables.classes import CATALOGUE_PERIODS, CLASSES, REAL, SIMULATED
+from scripts.variables.classes import (
+    BRIGHT,
+    CATALOGUE_PERIODS,
+    CLASSES,
+    REAL,
+    SIMULATED,
+    UNKNOWN,
+    USUALLY_BRIGHT,
+)
 from scripts.variables.observing import FEWEST_POINTS, Curve
 from scripts.variables.simulated import log_uniform
 
 _MOST_REAL_POINTS, _MOST_TEMPLATES = 2500, 250
 # A star of these classes is an example only if this many points show what it is known by.
-_POINTS_SEEN = {"MICROLENS": 3, "TRANSIT": 10, "FLARE": 8}
+_POINTS_SEEN = {"event": 5, "MICROLENS": 3, "TRANSIT": 10, "FLARE": 8}
 
 
 class Example(NamedTuple):
@@ -133,13 +142,15 @@ def _repeated(cycle, our_class, time, random):
 
 def _observed(signal, our_class, fold, random):
     """The curve, and any set that lent its errors. The survey is drawn alike for every class."""
-    colours = CLASSES[our_class].colours
+    colours = CLASSES.get(our_class, CLASSES[UNKNOWN]).colours
     while True:
         (time, band, scatter, error), (quietest, noisiest), lender = observing.survey(random, fold)
         change = signal(time, random) * observing.amplitudes(band, colours, random)
         # Nobody would have labelled a star whose changes are far below the noise.
         reach = np.ptp(change) / 4 if our_class != "NONE" else np.inf
-        sigma = log_uniform(random, min(quietest, reach / 2 + 1e-5), min(noisiest, reach + 2e-5))
+        # Most stars of a survey are near its limit.
+        sigma = log_uniform(random, min(quietest, reach / 2 + 1e-5), min(noisiest, reach + 2e-5), 2)
+        sigma = sigma.max() if random.random() < 0.5 else sigma[0]
         if our_class in _POINTS_SEEN:
             seen = np.count_nonzero(np.abs(change - np.median(change)) > 3 * sigma)
             if seen < _POINTS_SEEN[our_class] or sigma < quietest / 3:
@@ -147,9 +158,14 @@ def _observed(signal, our_class, fold, random):
         sigma = max(sigma, quietest / 3)
         if sigma > 0.02:  # photon noise falls as the star brightens
             sigma = np.hypot(sigma * 10 ** (0.3 * np.clip(change - np.median(change), -5, 1.5)), 0.004)
-        return Curve(
-            time, band, observing.levels(band, colours, random) + change + sigma * scatter, sigma * error
-        ), lender
+        noise = sigma * scatter
+        if random.random() < 0.4 and not lender:  # noise in flux gives magnitudes a faint tail
+            noise = -MAG_PER_LOG_FLUX * np.log(np.maximum(1 - noise / MAG_PER_LOG_FLUX, 0.15))
+            error = error * 10 ** (0.4 * noise)
+        mag = observing.levels(band, colours, random) + change + noise
+        if our_class == "NONE" and random.random() < 0.01:  # as typed by hand
+            mag = mag - noise
+        return Curve(time, band, mag, sigma * error), lender
 
 
 def _real_examples(name, labels, our_class, copies, cycles, random):
@@ -174,7 +190,7 @@ def _real_examples(name, labels, our_class, copies, cycles, random):
         yield Example(curve, f"{name} {index}", folds[index], lender)
 
 
-def _simulated_examples(our_class, count, signal, random):
+def simulated_examples(our_class, count, signal, random):
     for number in range(count):
         curve, lender = _observed(signal, our_class, number % FOLDS, random)
         yield Example(curve, f"simulated {our_class} {number}", number % FOLDS, lender)
@@ -184,7 +200,7 @@ def sources():
     """For each source of examples: its set, its class, and the function of a generator that makes them."""
     yield from ((source[0], source[2], functools.partial(_real_examples, *source)) for source in REAL)
     yield from (
-        ("simulated", source[0], functools.partial(_simulated_examples, *source)) for source in SIMULATED
+        ("simulated", source[0], functools.partial(simulated_examples, *source)) for source in SIMULATED
     )
 
 
@@ -195,9 +211,17 @@ def curves_of(examples):
     return cs.read({"object_id": ids, "time": time, "band": band, "mag": mag, "mag_err": error})
 
 
+def examples_of(number, name, our_class, make):
+    random = np.random.default_rng([number, zlib.crc32(f"{name} {our_class}".encode())])
+    bright = BRIGHT.get(our_class, USUALLY_BRIGHT)
+    # A nova's median is that of its outburst, which may well be bright.
+    bright = 0.5 if name == "aavso_novae" else bright
+    return [one._replace(curve=observing.at_any_distance(one.curve, bright, random)) for one in make(random)]
+
+
 def table_of(number, name, our_class, make):
     """One source's band-free features, with each example's class, star, fold, set, lender and sampling."""
-    examples = list(make(np.random.default_rng([number, zlib.crc32(f"{name} {our_class}".encode())])))
+    examples = examples_of(number, name, our_class, make)
     curves = curves_of(examples)
     return (
         cs.extract(curves, "variable")

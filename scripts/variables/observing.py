@@ -22,6 +22,8 @@ _CADENCES = {
     "hipparcos_ogle": 2,
     "ogle_dwarf_novae": 2,
     "eros": 1,
+    "ogle2_be": 0.5,
+    "ogle_cepheids": 0.5,
 }
 _BAND_SETS = {
     "V": 3,
@@ -107,6 +109,8 @@ def survey(random, fold):
         )
         return Curve(time, np.full(len(time), "TESS"), scatter, np.ones(len(time))), (5e-5, 0.01), lender
     count, band = point_count(random), None
+    if kind > 0.93:  # a microlensing survey
+        count = round(log_uniform(random, MOST_POINTS, 3 * MOST_POINTS))
     if kind < 0.16:  # whole nights at one telescope
         nights = random.choice(round(log_uniform(random, 15, 700)), random.integers(4, 25))
         time = np.sort(
@@ -116,7 +120,9 @@ def survey(random, fold):
     elif kind < 0.34:
         time = np.sort(_seasons(random, count))
     else:
-        curves, choices = _lenders(name := drawn(random, _CADENCES), fold)
+        curves, choices = _lenders(
+            name := "ogle_dwarf_novae" if kind > 0.93 else drawn(random, _CADENCES), fold
+        )
         lent = thinned(curve_of(curves, random.choice(choices)), random, count)
         time, band = lent.time, lent.band if name in ("sdss_quasars", "mallorn") else None
         if name == "crts_field" and random.random() < 0.7:
@@ -130,10 +136,12 @@ def survey(random, fold):
             * random.exponential(0.3)
             * walk(time, random, log_uniform(random, 20, 2000))
         )
-        error *= random.lognormal(-0.05, 0.25) / (log_uniform(random, 1, 3.5) if random.random() < 0.1 else 1)
+        # A new camera or reference image; and errors that are far too small or too large.
+        scatter += (random.random() < 0.1) * random.normal(0, 1.2) * (time > random.choice(time))
+        error *= random.lognormal(-0.05, 0.25) * (log_uniform(random, 0.3, 3) if random.random() < 0.2 else 1)
     return (
         Curve(time, bands(random, len(time)) if band is None else band, scatter, error),
-        (0.003, 0.2),
+        (0.003, 0.25),
         lender,
     )
 
@@ -151,7 +159,7 @@ def _seasons(random, count):
 def _scatter(time, random, nightly):
     wild = random.random(len(time)) < random.choice([0, 0.003, 0.01, 0.03])
     _, night = np.unique((time - time[0] + 0.4) // 1, return_inverse=True)
-    own = random.normal(size=len(time)) * np.where(wild, random.uniform(3, 9), 1)
+    own = random.normal(size=len(time)) * np.where(wild, log_uniform(random, 3, 16), 1)
     return own + nightly * random.normal(size=night.max() + 1)[night]
 
 
@@ -166,7 +174,7 @@ def _log_wavelengths(band):
 
 def amplitudes(band, colours, random):
     """Each point's amplitude over that in V."""
-    slope = colours.amplitude_slope + random.normal(0, 0.08 + 0.15 * colours.amplitude_slope)
+    slope = colours.amplitude_slope + random.normal(0, 0.08 + 0.15 * abs(colours.amplitude_slope))
     return np.exp(-slope * (np.clip(_log_wavelengths(band), np.log(4600), None) - _V))
 
 
@@ -187,6 +195,17 @@ def levels(band, colours, random):
     )
     offsets = np.array([AB_OFFSETS.get(name, 0.0) for name in band])
     return 16 + slope * _dust(band) - excess * (band == "u") - offsets
+
+
+def at_any_distance(curve, bright_share, random):
+    """The curve at a brightness that its class could have in any survey, or with an arbitrary zero."""
+    luck = random.random()
+    if luck < 0.1:
+        level = 0.0 if luck < 0.08 else random.uniform(3, 14)
+    else:
+        # The ranges overlap, so that no sharp edge is learned.
+        level = random.uniform(3, 13) if random.random() < bright_share else 11.5 + random.gamma(3, 1.7)
+    return curve._replace(mag=curve.mag - np.median(curve.mag) + level)
 
 
 def reddened(curve, random):

@@ -112,7 +112,7 @@ def supergiant(time, random):
 
 
 def quasar(time, random):
-    if random.random() < 0.12:  # a blazar
+    if random.random() < 0.1:  # a blazar
         return log_uniform(random, 0.2, 0.7) * walk(time, random, log_uniform(random, 20, 400))
     days = random.lognormal(np.log(500), 0.8)
     return random.lognormal(np.log(0.17), 0.5) * (days / 500) ** 0.25 * walk(time, random, days)
@@ -134,8 +134,22 @@ def young_star(time, random):
     return random.lognormal(np.log(0.13), 0.7) * mag
 
 
+def _blended(mag, random):
+    """With the steady light of a neighbour or a host, of up to several times the star's own."""
+    other = log_uniform(random, 0.3, 8) * (random.random() < 0.5)
+    return -2.5 * np.log10((10 ** (-0.4 * mag) + other) / (1 + other))
+
+
 def cataclysmic(time, random):
-    orbit, flicker = log_uniform(random, 0.055, 0.35), log_uniform(random, 0.04, 0.25)
+    if random.random() < 0.07:  # a nova: a power law, with jitters
+        age = (time - time[random.integers(len(time) // 3 + 1) * (random.random() < 0.5)]) / log_uniform(
+            random, 3, 80
+        )
+        fading = 2.5 * random.uniform(1, 2.2) * np.log10(1 + np.abs(age)) + 99 * (age < 0)
+        return np.minimum(fading, random.uniform(7, 13)) + log_uniform(random, 0.05, 0.5) * walk(
+            time, random, 8
+        )
+    orbit, flicker = log_uniform(random, 0.055, 0.35), log_uniform(random, 0.02, 0.25)
     mag = walk(time, random, log_uniform(random, 0.01, 3)) + sinusoids(
         time, random, [orbit, orbit / 2], random.random(2)
     )
@@ -158,7 +172,7 @@ def cataclysmic(time, random):
     burst = _bursts(
         time, starts, heights, log_uniform(random, 0.6, 3), plateau, height * log_uniform(random, 0.8, 3.5)
     )
-    return mag * 10 ** (-0.2 * burst) - burst
+    return _blended(mag * 10 ** (-0.2 * burst) - burst, random)
 
 
 def microlens(time, random):
@@ -192,9 +206,9 @@ def be_star(time, random):
         rise * 2 * random.random(),
         rise * random.uniform(2, 6),
     )
-    mag = log_uniform(random, 0.05, 0.4) * (
-        random.choice([-1, -1, -1, 1]) * disc + 0.15 * walk(time, random, 100)
-    )
+    slow = random.random() * semiregular(time, random, log_uniform(random, 300, 4000), 0.3)
+    flicker = log_uniform(random, 0.03, 0.3) * walk(time, random, log_uniform(random, 5, 100))
+    mag = log_uniform(random, 0.04, 0.4) * (random.choice([-1, -1, -1, 1]) * disc + slow + flicker)
     return mag + _modes(time, random, log_uniform(random, 0.4, 2), log_uniform(random, 0.002, 0.015), 3, 0.1)
 
 
@@ -223,6 +237,14 @@ def flare_star(time, random):
         np.where(age > 0, 0.7 * np.exp(-1.6 * np.abs(age)) + 0.3 * np.exp(-0.28 * np.abs(age)), 0) @ heights
     )
     return -2.5 * np.log10(1 + flux) + 0.2 * rotator(time, random) * (random.random() < 0.6)
+
+
+def explosion(time, random):
+    """A supernova or a disrupted star, in the total light of its galaxy."""
+    age, rise = time - random.choice(time) + random.uniform(-5, 25), log_uniform(random, 1, 10)
+    fall = rise + log_uniform(random, 10, 120)
+    flux = np.exp(-np.logaddexp(0, -age / rise) - age / fall)
+    return -2.5 * np.log10(1 + log_uniform(random, 0.4, 30) * flux)
 
 
 def nothing_known(time, random):

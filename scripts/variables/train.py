@@ -36,7 +36,7 @@ COLUMNS = tuple(feature for feature in describe(()) if feature.name not in _LEFT
 # Small trees keep the file small. The numbers of examples are the prior: rare classes should not win every
 # doubtful star.
 OPTIONS = {
-    "model": "boosted",
+    "model": "ensemble",
     "prior": "training",
     "group": "star",
     "boosting": {

@@ -24,7 +24,7 @@ from .features.frequencies import find_frequencies as find_frequencies
 from .features.periods import find_periods as find_periods
 from .io.labels import read_labels as read_labels
 from .io.read import read as read
+from .models.load import load as load
 from .models.model import Model as Model
-from .models.model import load as load
 from .photometry import Photometry as Photometry
 from .report.write import write_report as write_report

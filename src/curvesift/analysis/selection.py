@@ -13,7 +13,8 @@ from curvesift.io.options import PathLike, TableLike
 from curvesift.io.read import read_table
 from curvesift.models.answers import UNCERTAIN
 from curvesift.models.feature_matrix import USABLE
-from curvesift.models.model import Model, as_model
+from curvesift.models.load import as_model
+from curvesift.models.model import Model
 
 _FEWEST_FOR_A_MIX, _MOST_FOR_A_MIX = 30, 200_000
 # Every class starts with this many objects, so that none is ruled out for lack of sure members.

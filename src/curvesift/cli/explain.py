@@ -33,7 +33,7 @@ def explain(
     """
     from curvesift.analysis.inspection import explain as explanation
     from curvesift.io.read import read_input
-    from curvesift.models.model import load
+    from curvesift.models.load import load
 
     write_page = page_writer(output, "explain")
     found = explanation.explain(load(model), read_input(inputs, **reading.keywords()), object_id)

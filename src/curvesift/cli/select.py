@@ -37,7 +37,7 @@ def select(
     from curvesift.analysis.catalogue import write_table
     from curvesift.io.files.paths import check_apart
     from curvesift.io.write import table_suffix
-    from curvesift.models.model import load
+    from curvesift.models.load import load
 
     if output:
         table_suffix(output)

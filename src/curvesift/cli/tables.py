@@ -134,7 +134,7 @@ def classify(
         An .html file or a folder, for a page of the classes and the objects most worth a look.
     """
     from curvesift.batch.jobs import Classify
-    from curvesift.models.model import load
+    from curvesift.models.load import load
 
     if kaggle and (report or not output):
         raise InputError("--kaggle writes only the submission: give it -o TABLE, and no --report")

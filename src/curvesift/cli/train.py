@@ -106,7 +106,7 @@ def train(
     output
         The model file to write.
     model
-        centroid, distance, boosted, or auto: distance, unless boosted is clearly better.
+        centroid, distance, boosted, ensemble, few-shot, or auto, which chooses by cross-validation.
     """
     from curvesift.analysis.training.train import final_model
     from curvesift.io.files.atomic import check_writable
@@ -138,7 +138,7 @@ def evaluate(
     Parameters
     ----------
     model
-        centroid, distance, boosted, forest or auto (the default). Repeatable.
+        centroid, distance, boosted, ensemble, few-shot, forest or auto (the default). Repeatable.
     """
     write_page = page_writer(output, "evaluate")
     evaluation = _evaluated(inputs, tuple(split_commas(model)), learning, reading, extracting)
@@ -174,7 +174,7 @@ def score(
     from curvesift.analysis.training.score import score as score_model
     from curvesift.io.labels import read_labels
     from curvesift.io.read import read_input
-    from curvesift.models.model import load
+    from curvesift.models.load import load
 
     write_page = page_writer(output, "score")
     scoring = score_model(

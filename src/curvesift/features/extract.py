@@ -29,6 +29,8 @@ def feature_set(name: str) -> FeatureSet:
         from curvesift.features.variable.feature_set import FEATURE_SET
     elif name == "transient":
         from curvesift.features.transient.feature_set import FEATURE_SET
+    elif name == "outline":
+        from curvesift.features.variable.outline import FEATURE_SET
     else:
         raise InputError(f"no feature set is called {name!r}: choose from {', '.join(SET_NAMES)}")
     return FEATURE_SET

@@ -1,6 +1,6 @@
 """What a model says of some objects, and its table."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -18,17 +18,16 @@ class Answers:
     anomaly: np.ndarray
     status: np.ndarray
     catalogue: Mapping[str, np.ndarray]
+    family_of: Mapping[str, str] | None = None
 
     def table(self, ids: pl.Series) -> pl.DataFrame:
-        best = np.where(
-            np.isnan(self.probabilities[:, 0]), len(self.classes), self.probabilities.argmax(axis=1)
-        )
         chances = zip((f"p_{name}" for name in self.classes), self.probabilities.T.copy(), strict=True)
         reported = ((name, column) for name, column in self.catalogue.items() if not name.startswith("_"))
         return pl.DataFrame(
             [
                 ids,
-                pl.Series("class", [*self.classes, None], pl.String).gather(best),
+                _likeliest("class", self.classes, self.probabilities),
+                *self._families(),
                 *(
                     pl.Series(name, column, nan_to_null=True)
                     for name, column in (*chances, ("anomaly", self.anomaly))
@@ -37,3 +36,15 @@ class Answers:
                 *(pl.Series(name, column, nan_to_null=True) for name, column in reported),
             ]
         )
+
+    def _families(self) -> list[pl.Series]:
+        if self.family_of is None:
+            return []
+        families, codes = np.unique([self.family_of[name] for name in self.classes], return_inverse=True)
+        sums = [self.probabilities[:, codes == code].sum(axis=1) for code in range(len(families))]
+        return [_likeliest("family", families.tolist(), np.column_stack(sums))]
+
+
+def _likeliest(column: str, names: Sequence[str], probabilities: np.ndarray) -> pl.Series:
+    best = np.where(np.isnan(probabilities[:, 0]), len(names), probabilities.argmax(axis=1))
+    return pl.Series(column, [*names, None], pl.String).gather(best)

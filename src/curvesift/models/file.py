@@ -17,6 +17,7 @@ import numpy as np
 from curvesift._version import __version__
 from curvesift.errors import InputError
 from curvesift.io.files.atomic import atomic_path
+from curvesift.models.builtin import BUILT_IN
 
 FORMAT_VERSION = 2
 _MANIFEST = "model.json"
@@ -118,7 +119,8 @@ def load(root: type[Root], path: str | os.PathLike[str], parts: Sequence[type | 
         raise
     except (FileNotFoundError, IsADirectoryError, PermissionError) as error:
         raise InputError(
-            f"{path}: {error.strerror}: name a file that `curvesift train` wrote, or variables"
+            f"{path}: {error.strerror}: name a file that `curvesift train` wrote, or one of"
+            f" {', '.join(BUILT_IN)}"
         ) from error
     except (
         zipfile.BadZipFile,

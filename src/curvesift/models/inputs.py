@@ -15,6 +15,7 @@ from curvesift.curves import LightCurves
 from curvesift.errors import InputError, option
 from curvesift.features.base import Feature, FeatureSet, FeatureSettings
 from curvesift.features.cosmology import HOST_COLUMNS, without_hosts
+from curvesift.features.event_window import DETECTION_SIGMAS
 from curvesift.features.extract import describe, feature_set, feature_values, known_features, prepared
 from curvesift.io.columns.types import parsed_numbers
 from curvesift.models.feature_matrix import NO_FEATURES, OTHER_BANDS, TOO_FEW_POINTS, USABLE, FeatureMatrix
@@ -166,7 +167,7 @@ class Inputs:
         if self.feature_set is not None:
             chosen = feature_set(self.feature_set)
             total = curves.as_total()
-            self._check_brightness((curves if self.photometry.difference else total).photometry, chosen)
+            self._check_brightness(curves if self.photometry.difference else total, chosen)
             total_flux = self.photometry.kind == "flux" and not self.photometry.difference
             if chosen.brightness == "magnitude" or total_flux:
                 curves = total
@@ -218,17 +219,19 @@ class Inputs:
             )
         return without_hosts(curves) if unscaled else curves
 
-    def _check_brightness(self, given: Photometry, chosen: FeatureSet) -> None:
-        trained = self.photometry
+    def _check_brightness(self, curves: LightCurves, chosen: FeatureSet) -> None:
+        given, trained = curves.photometry, self.photometry
         total = given if trained.difference else trained
         # A transient's plain magnitudes are its difference magnitudes.
         alike = (total.kind == "magnitude" or self.bands is None) and chosen.brightness == "flux"
         if given.difference != trained.difference and not alike:
             words = {True: "difference", False: "total"}
+            # A flux that is far below zero can be no total.
+            certain = given.difference and (curves.value < -DETECTION_SIGMAS * curves.error).any()
             raise InputError(
                 f"the model was trained on {words[trained.difference]} photometry, but these curves are"
-                f" {words[given.difference]}: use a model of that kind or, if they are not,"
-                f" give {option(words[trained.difference])}"
+                f" {words[given.difference]}: use sky, or a model of that kind"
+                + ("" if certain else f"; or, if they are not, give {option(words[trained.difference])}")
             )
         # A model that takes any bands has no apparent magnitudes among its columns.
         absolute = self.bands is not None

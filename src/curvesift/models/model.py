@@ -17,11 +17,10 @@ from curvesift.io.options import Readable
 from curvesift.io.read import read_input
 from curvesift.models import file
 from curvesift.models.answers import UNCERTAIN, UNFAMILIAR, Answers
-from curvesift.models.builtin import model_path
 from curvesift.models.classifier import Classifier
 from curvesift.models.feature_matrix import NO_FEATURES, USABLE, FeatureMatrix
 from curvesift.models.inputs import Inputs, Source, ids_of
-from curvesift.models.kinds.table import KINDS, check_saved
+from curvesift.models.kinds.table import check_saved
 from curvesift.models.likelihoods import Likelihoods
 from curvesift.models.period_rules import PeriodRules
 
@@ -83,8 +82,13 @@ class Model(Displayed):
     def classes(self) -> tuple[str, ...]:
         return self.classifier.classes[: -1 if self.last_is_unknown else None]
 
+    @property
+    def summary(self) -> str:
+        """As in "83 variable", for a sentence about features."""
+        return self.inputs.summary
+
     def __repr__(self) -> str:
-        return f"<Model: {self.kind}, {self.inputs.summary} features, classes {', '.join(self.classes)}>"
+        return f"<Model: {self.kind}, {self.summary} features, classes {', '.join(self.classes)}>"
 
     def classify(
         self, source: Readable, *, min_period: float | None = None, max_period: float | None = None
@@ -142,6 +146,10 @@ class Model(Displayed):
     def answer(self, source: Source) -> Answers:
         return self.answers(self.inputs.measure(source))
 
+    def deciding(self, one: Source) -> "Model":
+        """The model whose features decide this object's class: itself, unless it is made of others."""
+        return self
+
     def predictions(self, ids: pl.Series, measured: FeatureMatrix) -> pl.DataFrame:
         """The table of `classify`, for objects that are already measured."""
         return self.answers(measured).table(ids)
@@ -186,14 +194,3 @@ class Model(Displayed):
         """Write the model file, whole or not at all."""
         check_saved(self.kind)
         file.save(self, path)
-
-
-def load(path: str | os.PathLike[str]) -> Model:
-    """Open a model file, or a built-in model by its name."""
-    if not isinstance(path, str | os.PathLike):
-        raise InputError(f"a {type(path).__name__} is no model: give one from curvesift.train, or its file")
-    return file.load(Model, model_path(path), [kind.saved_as for kind in KINDS.values()])
-
-
-def as_model(model: Model | str | os.PathLike[str]) -> Model:
-    return model if isinstance(model, Model) else load(model)

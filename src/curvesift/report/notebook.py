@@ -54,7 +54,7 @@ def _model(model: Model) -> Page:
     inputs = model.inputs
     facts = {
         "Kind": model.kind,
-        "Features": inputs.summary,
+        "Features": model.summary,
         "Bands": ", ".join(inputs.bands or ["any"]),
         "Prior": model.prior,
     }

@@ -21,7 +21,8 @@ from curvesift.io.options import Readable
 from curvesift.io.read import read_input
 from curvesift.models.inputs import ids_of, rows_of
 from curvesift.models.kinds.table import KINDS
-from curvesift.models.model import Model, as_model
+from curvesift.models.load import as_model
+from curvesift.models.model import Model
 
 if TYPE_CHECKING:
     from curvesift.analysis.inspection.single_object import ObjectFits
@@ -222,8 +223,10 @@ def explain(
     if object_id is None and len(ids) != 1:
         raise InputError(f"there are {len(ids):,} objects: choose one by its id, with {option('object')}")
     one = rows_of(source, np.array([0 if object_id is None else position_of(ids, object_id)]))
-    measured, inputs = model.inputs.measure(one), model.inputs
-    answer = model.predictions(ids_of(one), measured).row(0, named=True)
+    whole, model = model, model.deciding(one)
+    measured, inputs = model.inputs.measure(one, warn=whole is model), model.inputs
+    answers = model.answers(measured) if whole is model else whole.answer(one)
+    answer = answers.table(ids_of(one)).row(0, named=True)
     curve = one if isinstance(one, LightCurves) else None
     if curve is not None and inputs.bands is not None:
         curve = curve.with_bands(inputs.bands, inputs.wavelengths)
@@ -234,7 +237,7 @@ def explain(
     reasons = _reasons(model, measured.values[0], probabilities)
     blamed = model.anomaly.blamed(measured.values[0, model.watched], model.unfamiliar_above, _MOST_BLAMED)
     leading = [reasons[0].winner.name, reasons[0].runner_up.name]
-    ranked = [*leading, *(model.classes[code] for code in np.argsort(-probabilities, kind="stable"))]
+    ranked = sorted([*leading, *whole.classes], key=lambda name: -answer[f"p_{name}"])
     return replace(
         unexplained,
         anomaly=np.nan if answer["anomaly"] is None else answer["anomaly"],

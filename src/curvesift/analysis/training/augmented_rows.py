@@ -17,13 +17,17 @@ from curvesift.models.feature_matrix import FeatureMatrix
 MOST_COPIES = 100
 # By default a small training set gets many copies of each object and a large one few, to bound the work.
 _MILD_COPIES_IN_ALL, _LIKE_COPIES_IN_ALL, _USUAL_COPIES = 16_000, 36_000, 6
+# With few labels, each star is also seen with only some of its points.
+_THINNED_COPIES, _THINNED_SHARES = 3, (0.4, 0.85)
 _HOST_HIDDEN_EVERY = 5
 _EARLY_SHARE = 0.35
 # With fewer of the copies than this, the model would not be one for the target survey.
 _LEAST_MADE = 0.2
 
 
-def with_copies(data: Dataset, like: LightCurves | None, copies: int | None, trees: bool) -> Dataset:
+def with_copies(
+    data: Dataset, like: LightCurves | None, copies: int | None, trees: bool, few: bool = False
+) -> Dataset:
     """Add rows to `data.training`. Without `like` only `trees` learn from them, so others get none.
 
     Each object's first row is the one most like the objects to come: a copy if there is `like`.
@@ -47,6 +51,10 @@ def with_copies(data: Dataset, like: LightCurves | None, copies: int | None, tre
 
     mean = _usual_copies(len(source), name, like) if copies is None else copies
     parts = [(source, examples.parents, examples.measured)]
+    if few and name == "variable" and like is None and copies is None:
+        parents = np.tile(examples.parents, _THINNED_COPIES)
+        thinned = _thinned(source.take(parents))
+        parts.append((thinned, parents, data.inputs.measure(thinned, warn=False)))
     if mean:
         counts = _shared_out(mean, examples.codes)
         made = augment(source, counts, like=like, early=_EARLY_SHARE if trees and name == "transient" else 0)
@@ -75,6 +83,12 @@ def with_copies(data: Dataset, like: LightCurves | None, copies: int | None, tre
     measured = FeatureMatrix.joined([part[2] for part in parts])
     training = replace(examples, measured=measured, codes=examples.codes[parents], parents=parents)
     return replace(data, training=training)
+
+
+def _thinned(curves: LightCurves) -> LightCurves:
+    random = np.random.default_rng(0)
+    shares = random.uniform(*_THINNED_SHARES, len(curves))
+    return curves.keep_points(random.random(len(curves.time)) < np.repeat(shares, curves.sizes))
 
 
 def _usual_copies(objects: int, name: str, like: LightCurves | None) -> float:

@@ -12,6 +12,7 @@ from curvesift._utils.progress import track
 from curvesift.analysis.training.augmented_rows import with_copies
 from curvesift.analysis.training.dataset import Dataset, labelled
 from curvesift.analysis.training.scores import Scores
+from curvesift.analysis.training.teachers import teacher_for
 from curvesift.analysis.training.tuning import candidates
 from curvesift.errors import InputError, option
 from curvesift.features.base import FeatureSettings
@@ -22,7 +23,9 @@ from curvesift.models.classifier import Classifier
 from curvesift.models.kinds.base import FitOptions
 from curvesift.models.kinds.table import KINDS
 
-AUTO_KINDS = ("distance", "boosted")
+AUTO_KINDS, FEW_SHOT = ("distance", "boosted"), "few-shot"
+# With no more objects than these, for each class and in all, `auto` also tries `few-shot`.
+_FEW_A_CLASS, _FEW_IN_ALL = 100, 1500
 
 
 @dataclass(frozen=True)
@@ -106,25 +109,33 @@ def evaluate(
         if given and not any(name in method.settings for method in methods):
             users = " or ".join(kind for kind, method in KINDS.items() if name in method.settings)
             raise InputError(f"{option(name)} has no effect here: use it with {option('model', users)}")
-    copied = any(method.learns_from_copies for method in methods)
     weights = {str(name): weight for name, weight in (class_weights or {}).items()}
     options = FitOptions(prior, weights, metric or FitOptions.metric)
     data = labelled(source, labels, features, FeatureSettings(min_period, max_period, use), group)
     options = replace(options, boosting=candidates(data.inputs.feature_set, tune, boosting or {}))
-    return compare(with_copies(data, None if like is None else read(like), copies, copied), kinds, options)
+    if few := FEW_SHOT in _fitted_kinds(kinds, data):
+        options = replace(options, teacher=teacher_for(data.inputs.names))
+    copied = any(method.learns_from_copies for method in methods)
+    data = with_copies(data, None if like is None else read(like), copies, copied, few)
+    return compare(data, kinds, options)
 
 
-def _fitted_kinds(kinds: Sequence[str]) -> list[str]:
+def _fitted_kinds(kinds: Sequence[str], data: Dataset | None = None) -> list[str]:
     if unknown := [kind for kind in kinds if kind not in (*KINDS, "auto")]:
         raise InputError(f"no kind of model is called {unknown[0]!r}: choose from {', '.join(KINDS)}, auto")
-    return list(dict.fromkeys(one for kind in kinds for one in (AUTO_KINDS if kind == "auto" else [kind])))
+    auto = [*AUTO_KINDS, *([FEW_SHOT] if data and _has_few_labels(data) else [])]
+    return list(dict.fromkeys(one for kind in kinds for one in (auto if kind == "auto" else [kind])))
+
+
+def _has_few_labels(data: Dataset) -> bool:
+    return len(data.folds) <= min(_FEW_A_CLASS * len(data.examples.classes), _FEW_IN_ALL)
 
 
 def compare(data: Dataset, kinds: Sequence[str], options: FitOptions) -> Evaluation:
-    """Cross-validate each kind, and for `auto` both of its candidates."""
+    """Cross-validate each kind, and for `auto` all of its candidates."""
     options.check_classes(data.examples.classes)
-    results = {kind: cross_validate(data, kind, options) for kind in _fitted_kinds(kinds)}
-    return Evaluation(data, options, results, _choose(results) if "auto" in kinds else None)
+    results = {kind: cross_validate(data, kind, options) for kind in _fitted_kinds(kinds, data)}
+    return Evaluation(data, options, results, _choose(results, data) if "auto" in kinds else None)
 
 
 def cross_validate(data: Dataset, kind: str, options: FitOptions) -> CrossValidation:
@@ -151,12 +162,22 @@ def cross_validate(data: Dataset, kind: str, options: FitOptions) -> CrossValida
     return CrossValidation(probabilities, scores, tuple(fold_scores), np.array(importance))
 
 
-def _choose(results: Mapping[str, CrossValidation]) -> str:
-    distance, boosted = (results[kind].scores.summary()["macro_f1"] for kind in AUTO_KINDS)
-    spread = results["boosted"].spread("macro_f1")
-    chosen = "distance" if distance >= boosted - spread else "boosted"
-    log.info(
-        f"Chose {chosen}: macro-F1 is {distance:.3f} for distance and {boosted:.3f} ± {spread:.3f} for"
-        " boosted. Distance is easier to read, so it is kept when it is within one standard deviation."
-    )
+def _choose(results: Mapping[str, CrossValidation], data: Dataset) -> str:
+    """The preferred kind, unless another beats it by more than that one's scatter between folds."""
+    candidates = _fitted_kinds(["auto"], data)
+    scores = {kind: results[kind].scores.summary()["macro_f1"] for kind in candidates}
+    if FEW_SHOT in candidates:
+        preferred, reason = FEW_SHOT, "Few-shot is usually the best with so few labels"
+    else:
+        preferred, reason = "distance", "Distance is easier to read"
+    if data.inputs.feature_set == "transient" and len(data.training.codes) > len(data.folds):
+        candidates.remove("distance")
+        if preferred == "distance":
+            preferred, reason = "boosted", "Only boosted learns from the copies of early curves"
+    best = max(candidates, key=lambda kind: scores[kind])
+    spread = results[best].spread("macro_f1")
+    chosen = best if scores[best] - spread > scores[preferred] else preferred
+    each = ", ".join(f"{score:.3f} for {kind}" for kind, score in scores.items())
+    rule = f", so it is kept within one standard deviation ({spread:.3f}) of the best" * (len(candidates) > 1)
+    log.info(f"Chose {chosen}: macro-F1 is {each}. {reason}{rule}.")
     return chosen

@@ -16,7 +16,8 @@ from curvesift.io.options import PathLike, Readable
 from curvesift.io.read import read_input
 from curvesift.models.feature_matrix import FeatureMatrix, TrainingRows
 from curvesift.models.kinds.base import FitOptions
-from curvesift.models.model import Model, as_model
+from curvesift.models.load import as_model
+from curvesift.models.model import Model
 
 _PARTS, _MOST_LACKING = 5, 100
 

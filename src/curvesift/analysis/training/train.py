@@ -51,8 +51,8 @@ def train(
         A path or frame with ids and classes, or a dict of id to class.
     features : {"alerce", "aggregates", "variable", "transient"}, optional
         The default suits the photometry.
-    model : {"auto", "centroid", "distance", "boosted"}
-        `auto` keeps `distance` if it is within one standard deviation of `boosted`.
+    model : {"auto", "centroid", "distance", "boosted", "ensemble", "few-shot"}
+        `auto` keeps `distance`, or with few labels `few-shot`, unless another is clearly better.
     prior : {"balanced", "training"}
         Whether probabilities assume equally common classes, or the training shares.
     class_weights
@@ -68,7 +68,7 @@ def train(
         resemble them. The scores are still those of the labelled objects themselves.
     copies
         The mean number of augmented copies of each training object; 0 for none. By default there are some
-        with `like`, and for boosted trees on the `transient` set.
+        with `like`, for trees on the `transient` set, and with few labels on the `variable` set.
     tune
         Search boosting's gamma, depth and number of trees, within each fold's training objects.
     boosting

@@ -15,7 +15,7 @@ from curvesift.numerics.sorting import highest, quantile, sort
 # Eclipses of an hour or more keep their power below this many cycles a day.
 _HIGHEST_HARMONIC = 16.0
 _HARMONIC_COUNTS = (2, 4, 8, 16, 32)
-_PEAKS_PER_SUM = 6
+_PEAKS_PER_SUM, _FEWEST_TO_JUDGE = 6, 4
 _NUDGES = np.array([-0.6, 0.0, 0.6])
 _FINE_NUDGES = np.linspace(-2, 2, 17)
 _FINALISTS = 4
@@ -48,9 +48,24 @@ def dip_scores(mag: np.ndarray, weight: np.ndarray) -> tuple[np.ndarray, bool]:
 @kernel
 def _add_harmonics(power: np.ndarray, total: np.ndarray, doublings: int) -> None:
     """Double the harmonics in each sum, to 2 ** `doublings`. Sums are indexed by their highest harmonic."""
-    for harmonic in range(1, 1 << doublings, 2):
-        for top in range(len(total)):
-            total[top] += power[np.uint64((top * harmonic + (1 << doublings) // 2) >> doublings)]
+    half, mean = (1 << doublings) // 2, 0.0
+    if half < _FEWEST_TO_JUDGE:
+        for harmonic in range(1, 2 * half, 2):
+            for top in range(len(total)):
+                total[top] += power[np.uint64((top * harmonic + half) >> doublings)]
+        return
+    for index in range(0, len(power), 7):
+        mean += power[index]
+    mean *= 7 / len(power)
+    # Half of a sum's harmonics are a fair sample of it, so only sums that stand out already are finished.
+    tops, count, least = np.empty(len(total), np.int64), 0, mean * (half + np.sqrt(half))
+    for top in range(len(total)):
+        tops[count], count = top, count + (total[top] > least)
+    for top in tops[:count]:
+        added = np.float32(0)
+        for harmonic in range(1, 2 * half, 2):
+            added += power[np.uint64((top * harmonic + half) >> doublings)]
+        total[top] += added
 
 
 def eclipse_candidates(series: MergedSeries, scores: np.ndarray) -> list[float]:

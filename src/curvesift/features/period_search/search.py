@@ -32,6 +32,10 @@ _SURE = 30.0
 _TWO_WAVES = np.linspace(-1, 1, 500, endpoint=False)
 # Log odds against noise that no chance peak reaches.
 _DECISIVE = 25.0
+# A quiet star has less than this times its errors' variance, and no false alarm under 10%.
+_QUIET_EXCESS, _QUIET_ALARM, _OF_A_QUIET_STAR = 2.5, math.log(0.1), 2
+# Power times points, and cycles in the baseline, beside which a peak of this share of the power is no rival.
+_SURE_PEAK, _FEWEST_SURE_CYCLES, _MINOR_PEAK = 200.0, 10.0, 0.25
 _DETACHED = FAMILIES.index("EA")
 
 
@@ -219,9 +223,10 @@ def _waves(series: MergedSeries, prior: ShapePrior) -> tuple[CandidateScorer, li
     if series.freedom > MOST_FREEDOM:
         peaks = strongest_peaks(series.time, series.mag, series.weight, series.grid)
         power, scorer = float(peaks[0, 0]), CandidateScorer.of(series, *peaks[0].tolist())
-        known = scorer.contenders(peaks[:, 1], prior)
+        quiet = _is_quiet(series, power)
+        known = scorer.contenders(_worth_fitting(series, peaks), prior)[: _OF_A_QUIET_STAR if quiet else None]
         waves = scorer.waves(scorer.refined(known), prior)
-        if waves[0].score > _DECISIVE or not has_few_visits(series):
+        if quiet or waves[0].score > _DECISIVE or not has_few_visits(series):
             return scorer, waves, power
     steps = whitener(series.time, series.weight, *BURST_NOISE)
     contenders, highest = long_list(series, evidence_arguments(series, steps, prior))
@@ -232,6 +237,20 @@ def _waves(series: MergedSeries, prior: ShapePrior) -> tuple[CandidateScorer, li
         listed += [one for one in known.tolist() if is_new(one, listed, series.resolution)]
         contenders = scorer.refined(np.array(listed))
     return scorer, scorer.waves(contenders, prior), power
+
+
+def _is_quiet(series: MergedSeries, power: float) -> bool:
+    """Whether neither the scatter nor the highest peak is more than noise gives, as for most of a survey."""
+    excess = weighted_square(series.mag, series.weight) / weighted_square(series.error, series.weight)
+    width = series.grid.highest - series.grid.lowest
+    return excess < _QUIET_EXCESS and log_false_alarm(series, power, width) > _QUIET_ALARM
+
+
+def _worth_fitting(series: MergedSeries, peaks: np.ndarray) -> np.ndarray:
+    """The frequencies of the peaks, without the minor ones if the highest is surely no drift."""
+    power, frequency = peaks[0].tolist()
+    sure = power * series.freedom > _SURE_PEAK and frequency * series.baseline > _FEWEST_SURE_CYCLES
+    return peaks[peaks[:, 0] > _MINOR_PEAK * power, 1] if sure else peaks[:, 1]
 
 
 def _total(scores: list[float]) -> float:

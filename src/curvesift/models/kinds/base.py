@@ -9,8 +9,17 @@ import numpy as np
 
 from curvesift.errors import InputError, option
 from curvesift.models.feature_matrix import TrainingRows
+from curvesift.models.kinds.network import Network
 
 PRIORS = ("balanced", "training")
+
+
+@dataclass(frozen=True)
+class Teacher:
+    """A built-in model's network, and where its features are among those of the model that learns from it."""
+
+    network: Network
+    columns: np.ndarray
 
 
 @dataclass(frozen=True)
@@ -24,6 +33,7 @@ class FitOptions:
     class_weights: Mapping[str, float] = field(default_factory=dict)
     metric: str = "canberra"
     boosting: Sequence[Mapping[str, float | str]] = ({},)
+    teacher: Teacher | None = None
 
     def __post_init__(self) -> None:
         if self.prior not in PRIORS:

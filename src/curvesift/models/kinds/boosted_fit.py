@@ -125,9 +125,9 @@ def _for_width(parameters: dict[str, Any], features: int) -> dict[str, Any]:
 
 def _boost(
     parameters: dict[str, Any], classes: int, rows: _Rows, bins: xgboost.DMatrix, held: _Rows | None = None
-) -> tuple[list[xgboost.Booster], np.ndarray]:
+) -> tuple[list[xgboost.Booster], Any]:
     """The stages of a fit, and their margins on the `held` rows, which stop it once it no longer gains."""
-    settings = parameters | {"objective": "multi:softprob", "num_class": classes}
+    settings: dict[str, Any] = parameters | {"objective": "multi:softprob", "num_class": classes}
     rounds, size = settings.pop("rounds"), max(_SAMPLED_SHARE * len(rows.codes), _FEWEST_SAMPLED)
     if size >= settings["subsample"] * len(rows.codes) or settings["subsample"] == 1:
         matrix, options = rows.matrix(bins, settings["max_bin"]), {}

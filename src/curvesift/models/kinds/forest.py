@@ -20,10 +20,10 @@ class Forest:
     def fit(cls, X: np.ndarray, codes: np.ndarray, weights: np.ndarray | None = None, **options: Any) -> Self:
         from sklearn.ensemble import RandomForestClassifier
 
-        return cls(RandomForestClassifier(**options).fit(_narrowed(X), codes, weights))
+        return cls(RandomForestClassifier(**options).fit(narrowed(X), codes, weights))
 
     def probabilities(self, X: np.ndarray) -> np.ndarray:
-        return self.estimator.predict_proba(_narrowed(X))
+        return self.estimator.predict_proba(narrowed(X))
 
 
 class RandomForest(Kind[Forest]):
@@ -34,6 +34,6 @@ class RandomForest(Kind[Forest]):
         return predictor.estimator.feature_importances_
 
 
-def _narrowed(X: np.ndarray) -> np.ndarray:
+def narrowed(X: np.ndarray) -> np.ndarray:
     """scikit-learn sums the values in single precision to look for NaN, which must not overflow."""
     return np.clip(X, -1e30, 1e30)

@@ -4,12 +4,16 @@ from curvesift.errors import InputError, option
 from curvesift.models.kinds.base import Kind
 from curvesift.models.kinds.boosted import Boosted
 from curvesift.models.kinds.distance import Centroid, Learned
+from curvesift.models.kinds.ensemble import Ensemble
+from curvesift.models.kinds.few_shot import FewShot
 from curvesift.models.kinds.forest import RandomForest
 
 KINDS: dict[str, Kind] = {
     "centroid": Centroid(),
     "distance": Learned(),
     "boosted": Boosted(),
+    "ensemble": Ensemble(),
+    "few-shot": FewShot(),
     "forest": RandomForest(),
 }
 
