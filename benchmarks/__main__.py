@@ -36,7 +36,7 @@ def main():
     parser.add_argument("--threads", type=int, default=1, help="for curvesift and the peers alike")
     options = parser.parse_args()
     if not DATA.is_dir():
-        sys.exit("The benchmarks need the public data sets in ../shared/data.")
+        sys.exit("The benchmarks need the public data sets in the folder CURVESIFT_DATA: see docs/data.md.")
     set_threads(options.threads)
     # Warnings about dropped rows, and the log of light-curve's solver, would bury the results.
     logging.getLogger("curvesift").setLevel(logging.ERROR)

@@ -8,14 +8,8 @@ import shutil
 import tempfile
 from pathlib import Path
 
-import polars as pl
-
-import curvesift as cs
-from benchmarks.harness import DATA, Timing, command, measure
+from benchmarks.harness import Timing, command, measure
 from benchmarks.survey import cluster, transient_model, write_survey
-from curvesift._utils.threads import set_threads, thread_count
-from curvesift.batch.jobs import Classify
-from curvesift.batch.run import run as run_job
 
 SIZES = [int(size) for size in os.environ.get("SCALE_OBJECTS", "100000").split(",")]
 TWO_THREADS = ("--threads", 2)
@@ -35,7 +29,6 @@ def run():
                 f"{job}, {objects:,} objects", cost, note=f"{objects / cost.seconds:,.0f} a second{note}"
             )
 
-        yield _ztf(folder)
         warm_up = write_survey(folder / "warm", 2000)
         classify(warm_up)
         for objects in SIZES:
@@ -52,21 +45,3 @@ def run():
                 yield row("The same, shuffled over 100 files", objects, classify(nights, *TWO_THREADS))
                 shutil.rmtree(folder / "nights")
             shutil.rmtree(folder / "survey")
-
-
-def _ztf(folder):
-    """What the estimate for a billion curves rests on: real ZTF stars of 600 points, on one core."""
-    stars = pl.read_parquet(DATA / "ztf_reference/observations.parquet")
-    copies = [stars.with_columns(pl.col("object_id") + f"-{copy}") for copy in range(20)]
-    pl.concat(copies).write_parquet(folder / "ztf.parquet")
-    model, objects = cs.load("variables"), len(copies) * stars["object_id"].n_unique()
-    model.classify(stars)
-    threads = thread_count()
-    set_threads(1)
-    cost = measure(
-        lambda: run_job(Classify(model), [str(folder / "ztf.parquet")], f"{folder}/ztf/"), repeats=1
-    )
-    set_threads(threads)
-    rate = objects / cost.seconds
-    note = f"{rate:,.0f} a second; a billion would take {1e9 / rate / 3600:,.0f} core-hours"
-    return Timing(f"Classify {objects:,} ZTF stars in chunks, one thread", cost, note=note)

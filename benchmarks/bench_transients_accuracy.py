@@ -22,23 +22,23 @@ def scores(*arguments, kind="auto"):
 def report():
     line = (*TRAINING, "--features", "aggregates", "--prior", "training")
     used = [word for name in SPECTRUM_AND_POSITION for word in ("--use", name)]
-    for name, extra, note in (("with", used, "pandas 0.794"), ("without", (), "pandas 0.781")):
+    for name, extra in (("with", used), ("without", ())):
         found = scores(*line, *extra, kind="boosted")["weighted_f1"]
-        yield Figure(f"PLAsTiCC aggregates, weighted F1 {name} spectra and position", found, note)
+        yield Figure(f"PLAsTiCC aggregates, weighted F1 {name} spectra and position", found)
 
 
 def plasticc():
     found = scores(*TRAINING, *WEIGHTS)
-    yield Figure("PLAsTiCC transient, log loss, 15 and 64 weighing 2", found["log_loss"], "the report 0.91")
+    yield Figure("PLAsTiCC transient, log loss, 15 and 64 weighing 2", found["log_loss"])
     yield Figure("PLAsTiCC transient, mean recall", found["mean_recall"])
     found = scores(*TRAINING, "--prior", "training")
-    yield Figure("PLAsTiCC transient, weighted F1, training prior", found["weighted_f1"], "the report 0.781")
+    yield Figure("PLAsTiCC transient, weighted F1, training prior", found["weighted_f1"])
 
 
 def ztf():
     line = (ZTF / "observations.parquet", "--metadata", ZTF / "metadata.csv", "--labels", ZTF / "labels.csv")
     found = scores(*line)
-    yield Figure("ZTF supernovae, macro-F1", found["macro_f1"], "light-curve and XGBoost 0.705")
+    yield Figure("ZTF supernovae, macro-F1", found["macro_f1"])
     yield Figure("ZTF supernovae, mean recall", found["mean_recall"])
 
 
@@ -53,10 +53,11 @@ def fainter_sample(like=("--like", SAMPLE, "--like-metadata", SAMPLE_METADATA), 
     losses = [-np.log(rows[f"p_{name}"].clip(1e-15)).mean() for (name,), rows in classes.items()]
     recalls = [(rows["class"] == name).mean() for (name,), rows in classes.items()]
     yield Timing(f"curvesift train {title}, PLAsTiCC", cost)
-    yield Figure(f"PLAsTiCC test sample, {title}, mean log loss", np.mean(losses), "the report 1.40")
-    yield Figure(f"PLAsTiCC test sample, {title}, mean recall", np.mean(recalls), "the report 0.45")
+    yield Figure(f"PLAsTiCC test sample, {title}, mean log loss", np.mean(losses))
+    yield Figure(f"PLAsTiCC test sample, {title}, mean recall", np.mean(recalls))
 
 
 def run():
     for job in (report, plasticc, ztf, fainter_sample):
         yield from job()
+    yield from fainter_sample((), "by default")

@@ -43,7 +43,11 @@ def model_without(trial, table):
         for name in SCORED
         for object_id in load(name).objects["object_id"].filter(trials(name) == trial)
     ]
-    table = table.filter(~pl.col("event").is_in(events))
+    return model_of(table.filter(~pl.col("event").is_in(events)))
+
+
+def model_of(table):
+    """The recipe's model of these copies, without the cross-validation that `train` adds."""
     features, labels = (
         table.select("object_id", *recipe.INPUTS.names),
         table.select("object_id", "label", "event"),
@@ -163,5 +167,11 @@ def run():
     table = recipe.training_table()
     models = {trial: model_without(trial, table) for trial in range(OSC + 1)}
     yield from accuracy(models)
-    with pl.Config(tbl_rows=-1, tbl_cols=-1, tbl_formatting="MARKDOWN", tbl_hide_column_data_types=True):
+    with pl.Config(
+        tbl_rows=-1,
+        tbl_cols=-1,
+        tbl_formatting="MARKDOWN",
+        tbl_hide_column_data_types=True,
+        tbl_width_chars=200,
+    ):
         print(confusion(models))

@@ -11,7 +11,8 @@ from pathlib import Path
 
 import psutil
 
-DATA = Path(__file__).resolve().parents[2] / "shared" / "data"
+# docs/data.md describes it.
+DATA = Path(os.environ.get("CURVESIFT_DATA") or Path(__file__).resolve().parents[2] / "shared" / "data")
 
 
 @dataclass(frozen=True)

@@ -79,18 +79,36 @@ def features(stars):
     return np.column_stack([statistics(stars), list(map(harmonics, stars, periods(stars)))])
 
 
-def trees():
+def fitted(X, codes, weights=None, **parameters):
+    """XGBoost with every class weighing the same, as ours do, unless the rows' weights are given."""
+    from sklearn.utils.class_weight import compute_sample_weight
     from xgboost import XGBClassifier
 
-    return XGBClassifier(n_jobs=threads())
+    weights = compute_sample_weight("balanced", codes) if weights is None else weights
+    X = np.clip(X, -1e30, 1e30)
+    return XGBClassifier(n_jobs=threads(), **parameters).fit(X, codes, sample_weight=weights)
 
 
-def cross_validated(X, codes):
+def out_of_fold(X, codes, folds, weights=None, **parameters):
+    """Probabilities, on the same folds as ours."""
+    found = np.empty((len(codes), codes.max() + 1))
+    for fold in np.unique(folds):
+        kept = folds != fold
+        model = fitted(X[kept], codes[kept], None if weights is None else weights[kept], **parameters)
+        found[~kept] = model.predict_proba(np.clip(X[~kept], -1e30, 1e30))
+    return found
+
+
+def labels_of(ids, path):
+    """Each object's class as a code, and its fold."""
+    table = ids.to_frame().join(pl.read_csv(path), on="object_id", how="left", maintain_order="left")
+    return np.unique(table["label"], return_inverse=True)[1], table["fold"].to_numpy()
+
+
+def macro_f1(codes, probabilities):
     from sklearn.metrics import f1_score
-    from sklearn.model_selection import StratifiedKFold, cross_val_predict
 
-    found = cross_val_predict(trees(), X, codes, cv=StratifiedKFold(5, shuffle=True, random_state=0))
-    return f1_score(codes, found, average="macro")
+    return f1_score(codes, probabilities.argmax(axis=1), average="macro")
 
 
 def loaded(path):
@@ -117,10 +135,9 @@ def main(job, source, target, labels=None):
     if job in ("classify", "explain"):
         booster = loaded(target)
         return print(booster.inplace_predict(X).argmax(1) if job == "classify" else contributions(booster, X))
-    classes = ids.to_frame().join(pl.read_csv(labels), on="object_id", maintain_order="left")["label"]
-    codes = np.unique(classes, return_inverse=True)[1]
-    print(cross_validated(X, codes))
-    return trees().fit(X, codes).save_model(target) if job == "train" else None
+    codes, folds = labels_of(ids, labels)
+    print(macro_f1(codes, out_of_fold(X, codes, folds)))
+    return fitted(X, codes).save_model(target) if job == "train" else None
 
 
 if __name__ == "__main__":

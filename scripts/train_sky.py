@@ -17,7 +17,7 @@ from curvesift.models.builtin import BUILT_IN
 from curvesift.models.inputs import Inputs
 from curvesift.models.sky import EVENT, Sky
 from scripts.fit_period_prior import FOLDS
-from scripts.transients.sets import EVENTS, recurring
+from scripts.transients.sets import EVENTS, load, recurring
 from scripts.transients.train import COPIES, copies_of
 from scripts.variables import examples, simulated
 from scripts.variables.classes import UNKNOWN
@@ -26,6 +26,7 @@ from scripts.variables.observing import FEWEST_POINTS
 INPUTS = Inputs(tuple(FEATURE_SET.describe(())), FEATURE_SET.name, fewest_points=FEWEST_POINTS)
 BOOSTING = {"rounds": 250, "max_depth": 6, "learning_rate": 0.1, "min_child_weight": 2.0}
 _SHARE_OF_COPIES, _ON_HOSTS = 0.4, 2500
+_OF_MANY_BANDS = ("osc_2010_2014", "pantheon_ia", "stripped_sne", "slsne", "tde")
 
 
 def _rows(curves, label, name, stars, folds):
@@ -40,12 +41,23 @@ def _of_examples(made, label, name):
 
 
 def _of_events(name, label, total):
-    """Their detections as plain magnitudes, which is how a table of a supernova looks."""
     copies, parents = copies_of(name, label, round(_SHARE_OF_COPIES * total))
+    return _rows_of_events(copies, name, parents)
+
+
+def _rows_of_events(copies, name, parents):
+    """Their detections as plain magnitudes, which is how a table of a supernova looks."""
     copies = copies.keep_points(copies.value > 3 * copies.error)
     copies = replace(copies, photometry=replace(copies.photometry, difference=False)).as_magnitudes()
     events = [recurring().get((name, parent), f"{name} {parent}") for parent in parents]
     return _rows(copies, EVENT, name, events, [zlib.crc32(event.encode()) % FOLDS for event in events])
+
+
+def _as_published(name):
+    """With all their bands and points, which can be many more than a copy has."""
+    curves, objects = load(name)
+    rows = np.flatnonzero(objects["label"].is_in(EVENTS).fill_null(False))
+    return _rows_of_events(curves.take(rows), name, objects["object_id"].gather(rows))
 
 
 @functools.cache
@@ -61,6 +73,7 @@ def training_table():
     )
     for name, classes in COPIES.items():
         parts += [_of_events(name, label, total) for label, total in classes.items() if label in EVENTS]
+    parts += [_as_published(name) for name in _OF_MANY_BANDS]
     return pl.concat(parts).with_row_index("object_id").cast({"object_id": pl.Int64})
 
 
@@ -68,7 +81,7 @@ def trained(table):
     labels = table.select("object_id", "label", "star", fold=pl.col("fold") % 2)
     features = table.select("object_id", *INPUTS.names)
     router = cs.train(features, labels, model="boosted", prior="training", boosting=BOOSTING, group="star")
-    return Sky(**vars(replace(router, inputs=INPUTS, name="sky", likelihoods=None)))
+    return Sky(**vars(replace(router, inputs=INPUTS, name="sky", likelihoods=None, uncertain_below=0.6)))
 
 
 def main():

@@ -1,3 +1,4 @@
+import os
 from pathlib import Path
 
 import pytest
@@ -7,7 +8,7 @@ from curvesift._utils.numba_hooks import say_compiling
 from curvesift.cli.main import run
 from curvesift.simulate import variable_stars
 
-DATA = Path(__file__).resolve().parents[2] / "shared" / "data"
+DATA = Path(os.environ.get("CURVESIFT_DATA") or Path(__file__).resolve().parents[2] / "shared" / "data")
 
 # It is said once a process, and would be among the messages of whichever test came first.
 say_compiling()
@@ -17,7 +18,7 @@ say_compiling()
 def data():
     """The folder of public data sets, which the project does not ship."""
     if not DATA.is_dir():
-        pytest.skip("the public data sets are not in ../shared/data")
+        pytest.skip("the public data sets are not in CURVESIFT_DATA or ../shared/data")
     return DATA
 
 

@@ -61,9 +61,9 @@ def test_an_estimator_names_a_text_column_and_counts_missing_labels():
         estimator.fit(table[["x"]], np.array(["a", None, "b"]))
 
 
-@pytest.mark.parametrize(("kind", "doubted"), [("RRab", False), ("NONE", True)])
+@pytest.mark.parametrize(("kind", "doubted"), [("LPV", True), ("RRab", False)])
 def test_an_explanation_says_when_its_period_is_not_secure(kind, doubted):
-    found = cs.explain("variables", variable_stars(1, classes=[kind]).curves)
+    found = cs.explain("variables", variable_stars(1, classes=[kind], years=1).curves)
     assert ("not secure" in found.doubt) == doubted
 
 

@@ -1,5 +1,6 @@
 """Train the built-in `transients` model. docs/card-transients.md describes it."""
 
+import functools
 import logging
 import re
 import zlib
@@ -88,6 +89,7 @@ def copies_of(name: str, label: str, total: int) -> tuple[cs.LightCurves, list[s
     return copies, objects["object_id"].gather(parents).to_list()
 
 
+@functools.cache
 def training_table() -> pl.DataFrame:
     """A row for each copy: its `label`, `set` and `parent`, the `event` that it shows, and its features."""
     parts = []

@@ -153,7 +153,9 @@ def _observed(signal, our_class, fold, random):
         sigma = sigma.max() if random.random() < 0.5 else sigma[0]
         if our_class in _POINTS_SEEN:
             seen = np.count_nonzero(np.abs(change - np.median(change)) > 3 * sigma)
-            if seen < _POINTS_SEEN[our_class] or sigma < quietest / 3:
+            # Without its baseline, a lens cannot be told from any other slow change.
+            bare = our_class == "MICROLENS" and np.median(change) < 0.25 * change.min()
+            if seen < _POINTS_SEEN[our_class] or sigma < quietest / 3 or bare:
                 continue
         sigma = max(sigma, quietest / 3)
         if sigma > 0.02:  # photon noise falls as the star brightens

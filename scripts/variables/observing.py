@@ -175,6 +175,9 @@ def _log_wavelengths(band):
 def amplitudes(band, colours, random):
     """Each point's amplitude over that in V."""
     slope = colours.amplitude_slope + random.normal(0, 0.08 + 0.15 * abs(colours.amplitude_slope))
+    # A blend of another colour, or bands that are not what they are called, change that.
+    if (luck := random.random()) < 0.12:
+        slope *= 0.0 if luck < 0.05 else random.uniform(-0.2, 1.5)
     return np.exp(-slope * (np.clip(_log_wavelengths(band), np.log(4600), None) - _V))
 
 

@@ -48,7 +48,7 @@ OPTIONS = {
         "min_child_weight": 1.0,
     },
 }
-_UNFAMILIAR_ABOVE = 0.998
+_UNFAMILIAR_ABOVE, _UNCERTAIN_BELOW = 0.998, 0.6
 
 
 def features_and_labels(table):
@@ -82,6 +82,7 @@ def for_curves(model, table):
             np.array([np.mean(table["label"].to_numpy() == name) for name in model.classes[:-1]])
         ),
         name="variables",
+        uncertain_below=_UNCERTAIN_BELOW,
         unfamiliar_above=_UNFAMILIAR_ABOVE,
         class_sizes=stars,
     )

@@ -59,3 +59,33 @@ def test_a_kernel_runs_where_nothing_can_be_cached(monkeypatch, caplog):
     monkeypatch.setattr(jit, "QuickCache", refuse)
     assert jit.kernel(jit.aligned.py_func)(3, np.float64).shape == (3,)
     assert "NUMBA_CACHE_DIR" in caplog.text
+
+
+@pytest.mark.parametrize("suffix", [".nbi", ".nbc"])
+def test_a_truncated_cache_file_is_compiled_and_written_again(tmp_path, monkeypatch, suffix):
+    monkeypatch.setattr(jit, "_CACHE_ROOT", tmp_path)
+
+    def loaded_from_disk():
+        compiled = jit.kernel(jit.aligned.py_func)
+        assert compiled(3, np.float64).shape == (3,)
+        return bool(compiled.stats.cache_hits)
+
+    assert not loaded_from_disk()
+    (path,) = tmp_path.rglob(f"*{suffix}")
+    path.write_bytes(path.read_bytes()[: path.stat().st_size // 2])
+    assert [loaded_from_disk(), loaded_from_disk()] == [False, True]
+
+
+def test_the_process_that_compiles_ahead_uses_the_signatures_of_a_real_star():
+    code = """
+import curvesift as cs
+from curvesift.features.variable import compile_ahead as ahead
+from curvesift.features.period_search.eclipse_fit import _minimise
+
+cs.extract(cs.simulate.variable_stars(3).curves, "variable")
+kernels = ahead.family_evidence, _minimise, ahead.lens_features, ahead.aperiodic_features
+before = [one.signatures for one in kernels]
+ahead.call_late_kernels()
+assert all(before) and before == [one.signatures for one in kernels]
+"""
+    subprocess.run([sys.executable, "-c", code], check=True)

@@ -90,4 +90,4 @@ main()
     done = subprocess.run(
         [sys.executable, "-c", code, "periods", survey.rows], capture_output=True, text=True
     )
-    assert (done.returncode, done.stderr) == (130, "Stopped.\n")
+    assert done.returncode == 130 and done.stderr.endswith("Stopped.\n") and "Traceback" not in done.stderr

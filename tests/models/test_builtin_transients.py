@@ -27,7 +27,17 @@ def chances(model, curves):
 
 
 def test_it_is_small_and_has_its_classes(model):
-    assert set(model.classes) == {*SUPERNOVAE, "TDE", "AGN", "CV", "STAR"}
+    assert set(model.classes) == {
+        *SUPERNOVAE,
+        "TDE",
+        "AGN",
+        "CV",
+        "STAR",
+        "YSO",
+        "FLARE",
+        "MICROLENS",
+        "NONE",
+    }
     assert BUILT_IN["transients"].stat().st_size < 4e6
 
 

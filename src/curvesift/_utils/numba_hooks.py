@@ -1,9 +1,12 @@
 """The two changes that are made to numba's internals. `pyproject.toml` limits its versions for them."""
 
 import functools
+import glob
 import pickle
+import zlib
 from collections.abc import Callable
 from contextlib import suppress
+from pathlib import Path
 from typing import Any
 
 from numba.core.caching import FunctionCache, IndexDataCacheFile
@@ -59,10 +62,20 @@ class QuickCache(FunctionCache):
         # numba's own would add the closure's kernels, which differ in every process.
         return signature, codegen.magic_tuple()
 
+    def _stem(self) -> str:
+        # Not known before the first call, when all the names that the function uses are defined.
+        return f"{self._impl.filename_base}-{self._key(self._py_func)}"
+
+    def _turn_to(self, signature: Any, codegen: Any) -> None:
+        # In a shared index, two processes that compile at once could give two signatures the same file.
+        own = zlib.crc32(repr(self._index_key(signature, codegen)).encode())
+        self._cache_file = IndexDataCacheFile(self._cache_path, f"{self._stem()}-{own:08x}", None)
+
+    def is_empty(self) -> bool:
+        return not any(Path(self._cache_path).glob(f"{glob.escape(self._stem())}-*.nbi"))
+
     def load_overload(self, signature: Any, context: Any) -> Any:
-        # Only now are all the names that the function uses defined.
-        name = f"{self._impl.filename_base}-{self._key(self._py_func)}"
-        self._cache_file = IndexDataCacheFile(self._cache_path, name, None)
+        self._turn_to(signature, context.codegen())
         rtsys.initialize(context)
         try:
             found = self._load_overload(signature, context)
@@ -76,6 +89,7 @@ class QuickCache(FunctionCache):
         return found
 
     def save_overload(self, signature: Any, compiled: Any) -> None:
+        self._turn_to(signature, compiled.library.codegen)
         # A full or read-only cache costs time, and no result.
         with suppress(OSError):
             super().save_overload(signature, compiled)
@@ -83,4 +97,7 @@ class QuickCache(FunctionCache):
 
 @functools.cache
 def say_compiling() -> None:
-    log.info("Compiling for this machine. It is done once for each kind of work, and can take a minute.")
+    log.info(
+        "Compiling for this machine. It is done once for each kind of work, and takes up to half a minute.",
+        extra={"at_once": True},
+    )

@@ -37,8 +37,10 @@ def set_threads(count: int) -> None:
 
 def thread_count() -> int:
     """How many threads the caller may use: one inside the pool, whose other threads are busy too."""
-    if threading.current_thread().name.startswith(_PREFIX):
-        return 1
+    return 1 if threading.current_thread().name.startswith(_PREFIX) else allowed_threads()
+
+
+def allowed_threads() -> int:
     if chosen := os.environ.get("CURVESIFT_THREADS"):
         return int(chosen)
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1

@@ -21,7 +21,7 @@ def _passes(record: logging.LogRecord) -> bool:
         gathered.append(
             astuple(record.msg if isinstance(record.msg, Counted) else Counted(record.getMessage()))
         )
-    return gathered is None
+    return gathered is None or hasattr(record, "at_once")
 
 
 log.addFilter(_passes)
@@ -29,7 +29,7 @@ log.addFilter(_passes)
 
 @contextmanager
 def withheld() -> Iterator[list[Withheld]]:
-    """Gather the warnings of the enclosed work in a list, and log nothing."""
+    """Gather the warnings of the enclosed work in a list, and log only what is marked `at_once`."""
     token = _gathered.set(gathered := list[Withheld]())
     try:
         yield gathered

@@ -11,6 +11,7 @@ from curvesift.models.feature_matrix import FeatureMatrix
 AS_FOUND, ONE_WAVE, TWO_WAVES, IF_SECURE, NO_PERIOD = range(5)
 # A period is secure below this false-alarm probability, and too weak to rest a class on above the second.
 _SECURE, _WEAK = 1e-4, 0.1
+_LIKELY = 0.5
 _PERIOD_COLUMNS = ("period", "period_err", "period_probability", "epoch", "amplitude")
 
 
@@ -73,7 +74,6 @@ class PeriodRules:
         columns["period_probability"] = np.where(
             np.abs(factor - 1) < 0.1, columns["period_probability"], np.nan
         )
-        none = (
-            outside | (reading == NO_PERIOD) | ((reading == IF_SECURE) & ~(columns["false_alarm"] < _SECURE))
-        )
+        secure = (columns["false_alarm"] < _SECURE) & (measured.catalogue["period_probability"] > _LIKELY)
+        none = outside | (reading == NO_PERIOD) | ((reading == IF_SECURE) & ~secure)
         return columns | {name: np.where(none, np.nan, columns[name]) for name in _PERIOD_COLUMNS}

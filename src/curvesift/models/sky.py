@@ -7,7 +7,7 @@ from typing import NamedTuple, Self
 import numpy as np
 import polars as pl
 
-from curvesift.curves import LightCurves
+from curvesift.curves import REFERENCE_PREFIX, LightCurves
 from curvesift.errors import InputError
 from curvesift.features.extract import feature_set
 from curvesift.models import file
@@ -29,6 +29,8 @@ FAMILY_OF = {name: family for family, names in _MEMBERS.items() for name in name
 _NEGLIGIBLE = 0.02
 # What a host's redshift does to the odds of an event; and the largest that a star's own motion could give.
 _HOST_ODDS, _OF_A_STAR = 10.0, 0.002
+# A few points show a change if their χ² is over this plus 3 for each, with this share added to their errors.
+_CHANGE_CHI2, _STEADY_SCATTER = 16.0, 0.02
 
 
 class _Share(NamedTuple):
@@ -38,6 +40,21 @@ class _Share(NamedTuple):
     rows: np.ndarray
     weights: np.ndarray
     answers: Answers
+
+
+def _may_be_new(curves: LightCurves) -> np.ndarray:
+    """Whether anything sets these few points apart from those of a steady star, which most objects are."""
+    fluxes, runs = curves.as_fluxes(), np.repeat(np.arange(curves.counts.size), curves.counts.ravel())
+    weight = np.hypot(fluxes.error, _STEADY_SCATTER * fluxes.value) ** -2
+    levels = np.bincount(runs, weight * fluxes.value)[runs] / np.bincount(runs, weight)[runs]
+    chi2 = np.bincount(runs // len(curves.bands), weight * (fluxes.value - levels) ** 2, len(curves))
+    new = (chi2 > _CHANGE_CHI2 + 3 * curves.sizes) | (curves.metadata_values("redshift") > _OF_A_STAR)
+    if curves.limits:
+        new[curves.limits.runs() // len(curves.bands)] = True
+    if curves.photometry.difference:
+        references = [curves.metadata_values(REFERENCE_PREFIX + band) for band in curves.bands]
+        new |= ~np.isinf(references).all(axis=0)
+    return new
 
 
 @dataclass(frozen=True, repr=False)
@@ -126,7 +143,9 @@ class Sky(Model):
         low, high = events.wavelength_range
         optical = [not (length < low or length > high) for length in source.wavelengths]
         enough = source.counts[:, optical].sum(axis=1) >= feature_set("transient").fewest_points
-        return np.where(enough, np.nan_to_num(weights, nan=1.0), 0.0)
+        if (short := np.isnan(weights)).any():
+            weights[short] = _may_be_new(source)[short]
+        return weights * enough
 
     def _mixed(self, shares: list[_Share], count: int) -> tuple[np.ndarray, np.ndarray]:
         """The probabilities; and for each object, which of the shares gave most to its likeliest class."""

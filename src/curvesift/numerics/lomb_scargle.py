@@ -94,7 +94,9 @@ def power_grid(
     cells = cell_count(len(time), count)
     per_pass = cells // 2 * LANES
     first, shares = footprints(time, step * LANES * cells)
-    first_doubled, shares_doubled = footprints(time, 2 * step * LANES * cells)
+    first_doubled, shares_doubled = footprints(
+        time[: len(time) * (lowest < exact_below)], 2 * step * LANES * cells
+    )
     places, factors = outputs(cells)
     size = cells * ROW
     memory = aligned(3 * size + 2 * ROW, np.float32)

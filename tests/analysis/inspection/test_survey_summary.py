@@ -27,14 +27,14 @@ def test_chunks_in_any_order_merge_into_the_summary_of_the_whole(size):
     table = predictions(2000)
     parts = [table[:0], *table.sample(fraction=1, shuffle=True, seed=size).iter_slices(size)]
     merged, whole = reduce(cs.Highlights.merged, map(cs.Highlights.of, parts)), cs.Highlights.of(table)
-    np.testing.assert_equal(vars(merged), vars(whole))
+    np.testing.assert_equal(*(vars(one) | {"sample": one.sample.rows()} for one in (merged, whole)))
     assert merged.classes == dict(table["class"].drop_nulls().value_counts().rows())
     assert merged.objects == 2000
     assert merged.confidence.sum() == merged.anomaly.sum() == merged.statuses["ok"]
 
 
 def test_its_size_does_not_grow():
-    small, large = (len(pickle.dumps(cs.Highlights.of(predictions(count)))) for count in (500, 50_000))
+    small, large = (len(pickle.dumps(cs.Highlights.of(predictions(count)))) for count in (2000, 50_000))
     assert large < 1.1 * small
 
 

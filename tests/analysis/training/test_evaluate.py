@@ -46,7 +46,7 @@ def test_noise_scores_as_chance_so_nothing_leaks():
     table, labels = noise()
     answers = table.with_columns(kind=labels["label"] == "a").rename({"kind": "true_kind"})
     summary = cs.evaluate(answers, labels, model=["centroid", "forest", "auto"]).summary()
-    assert list(summary) == ["centroid", "forest", "distance", "boosted", "auto"]
+    assert list(summary) == ["centroid", "forest", "distance", "boosted", "few-shot", "auto"]
     for scores in summary.values():
         assert scores["accuracy"] < 0.62
         assert scores["log_loss"] < 0.8

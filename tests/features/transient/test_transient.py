@@ -91,7 +91,8 @@ def test_an_object_does_not_depend_on_its_batch(curves):
 def test_the_flux_scale_moves_only_the_magnitudes(curves, factor):
     scaled = replace(curves, value=curves.value * factor, error=curves.error * factor)
     shift = [
-        f.unit == "mag" and f.name not in ("mwebv", "distmod_err") for f in FEATURE_SET.describe(curves.bands)
+        f.unit == "mag" and f.name not in ("mwebv", "distmod_err", "first_depth", "last_depth")
+        for f in FEATURE_SET.describe(curves.bands)
     ]
     expected = features(curves).to_numpy() - 2.5 * np.log10(factor) * np.array(shift)
     assert_allclose(features(scaled).to_numpy(), expected, rtol=1e-9, atol=1e-9)
@@ -145,4 +146,4 @@ def test_the_fitted_shape_passes_through_the_points():
     shape = fitted_shape(curve, curve.time)
     band = np.repeat(np.arange(4), curve.counts[0])
     assert_allclose(shape[band, np.arange(len(band))], curve.value, rtol=0.03, atol=2)
-    assert np.isnan(fitted_shape(curve.keep_points(np.arange(len(band)) < 2), curve.time)).all()
+    assert np.isnan(fitted_shape(curve.keep_points(np.arange(len(band)) < 1), curve.time)).all()

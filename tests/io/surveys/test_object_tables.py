@@ -56,3 +56,28 @@ def test_metadata_takes_standard_names_and_unknown_stays_unknown(saved, caplog):
 def test_metadata_of_other_objects_is_refused():
     with pytest.raises(cs.InputError, match="none of its ids"):
         cs.read(CURVES, metadata={"id": ["01"], "redshift": [0.1]})
+
+
+def positioned(ra, dec):
+    points = {"object_id": [1, 2], "time": [1.0, 2.0], "mag": [15.0, 15.0], "err": [0.1, 0.1]}
+    return cs.read(points, metadata={"object_id": [1, 2], "ra": ["10.5", ra], "dec": ["3", dec]})
+
+
+@pytest.mark.parametrize(
+    ("ra", "dec"),
+    [("05:34:31.94", "-00:30:52.2"), ("5h34m31.94s", "-0d30m52.2s"), ("05 34 31.94", "−00 30 52.2")],
+)
+def test_sexagesimal_positions_are_read_as_astropy_reads_them(ra, dec):
+    from astropy.coordinates import SkyCoord
+
+    expected, found = SkyCoord(ra, dec, unit=("hourangle", "deg")), positioned(ra, dec).metadata
+    assert found["ra"].to_list() == pytest.approx([10.5, expected.ra.deg])
+    assert found["dec"].to_list() == pytest.approx([3, expected.dec.deg])
+
+
+@pytest.mark.parametrize(
+    ("ra", "dec", "named"), [("1O.5", "3", "1O.5"), ("10", "3,5", "3,5"), ("10", "120", "120")]
+)
+def test_a_malformed_position_is_named(ra, dec, named):
+    with pytest.raises(cs.InputError, match=named):
+        positioned(ra, dec)

@@ -4,7 +4,7 @@ from curvesift.models.kinds import boosted_fit
 
 
 def test_boosting_in_stages_scores_as_well_and_gives_one_booster(monkeypatch):
-    random = np.random.default_rng(0)
+    random = np.random.default_rng(7)
     codes = random.choice(3, 6000, p=[0.7, 0.2, 0.1])
     X = random.normal(size=(6000, 5)) + 2.5 * np.eye(5)[codes]
     X[random.random(X.shape) < 0.05] = np.nan

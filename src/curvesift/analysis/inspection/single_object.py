@@ -14,7 +14,7 @@ from curvesift.features.periods import periodogram, searchable
 from curvesift.features.variable.catalogue import period_columns
 from curvesift.photometry import magnitude_of
 
-_LOG_FALSE_ALARM = np.log(1e-3)
+_FALSE_ALARM = 1e-3
 _FEWEST_CYCLES = 2.5
 _PERIODOGRAM_POINTS = 4000
 _SHAPE_POINTS = 300
@@ -68,7 +68,7 @@ def fold_of(curve: LightCurves, settings: FeatureSettings) -> Ephemeris | None:
     return Ephemeris(
         1 / found.frequency,
         period_columns(found)["epoch"],
-        bool(found.log_false_alarm < _LOG_FALSE_ALARM and repeats),
+        bool(found.false_alarm < _FALSE_ALARM and repeats),
     )
 
 

@@ -13,6 +13,7 @@ from curvesift._utils.html_repr import Displayed
 from curvesift._utils.text import count_of
 from curvesift.analysis.inspection.single_object import Ephemeris, View, view_of
 from curvesift.curves import LightCurves
+from curvesift.errors import InputError
 from curvesift.features.base import FeatureSettings
 from curvesift.io.options import Readable
 from curvesift.models.feature_matrix import USABLE
@@ -135,7 +136,12 @@ class Highlights(Displayed):
             {name: least(doubt, anomaly, EXAMPLES) for name, doubt in doubts.items()},
             _sample_of(predictions),
         )
-        return summary.with_curves(source.object) if isinstance(source, LightCurves) else summary
+        if not isinstance(source, LightCurves):
+            return summary
+        try:
+            return summary.with_curves(source.object)
+        except InputError as error:
+            raise InputError(f"some of the table's objects are not among the curves: {error}") from error
 
     def merged(self, other: Self) -> Self:
         """The summary of both sets of objects."""

@@ -117,6 +117,7 @@ class DistanceMetricClassifier(DistanceClassifier):
         self = cls(metric, scale=spreads is not None)
         order = np.argsort(labels)
         self.classes_, self.n_features_in_ = labels[order], centres.shape[1]
+        self.class_prior_ = np.full(len(labels), 1 / len(labels))
         if feature_names is not None:
             self.feature_names_in_ = np.array(feature_names, dtype=object)
         widths = usable_spreads(centres, widths)

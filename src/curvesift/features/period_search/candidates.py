@@ -31,6 +31,8 @@ _ECLIPSE_COST = 3.0
 # Log odds against any one candidate having unequal minima.
 _UNEVEN_COST = 3.0
 _DOUBLE_MODE = FAMILIES.index("RRc")
+# Two ordinary stars cannot orbit in under about 0.17 days. The frequency is that of the wave.
+_TIDAL, _FASTEST_CONTACT, _TOO_SHORT_COST = [FAMILIES.index("EW"), FAMILIES.index("ELL")], 12.0, 6.0
 _YEAR = 365.25
 _SAMPLING_FREQUENCIES = (1 / _YEAR, 1.0, 1 + 1 / _YEAR, 2 + 2 / _YEAR)
 # Log odds against a frequency at which all points share a phase: slow drifts and nightly errors land there.
@@ -192,6 +194,7 @@ class CandidateScorer:
         found = family_evidence(*arguments, frequencies, HARMONICS, False)
         for (frequency, width), families in zip(contenders.tolist(), found, strict=True):
             families += math.log(width) + _window_penalty(series.time, frequency)
+            families[_TIDAL] -= _TOO_SHORT_COST * (frequency > _FASTEST_CONTACT)
             own = self.levelled(frequency, prior)
             fit = own.wave(frequency, 0)
             # Unequal minima or a second mode show only at the true frequency, not at its aliases.

@@ -48,7 +48,7 @@ def second_mode(
     series: MergedSeries, residual: np.ndarray, noise: Noise, main: float, grid: Grid
 ) -> Mode | None:
     """The strongest sinusoid on the grid that is not a harmonic of the `main` frequency."""
-    for power, frequency in strongest_peaks(series.time, residual, series.weight, grid, _PEAKS).tolist():
+    for power, frequency in strongest_peaks(series.time, residual, series.weight, grid, _PEAKS, 0.0).tolist():
         if abs(frequency - main * max(round(frequency / main), 1)) > 1 / series.baseline:
             return _mode(series, residual, noise, power, frequency)
     return None
@@ -64,7 +64,7 @@ def partner_mode(
         series,
         residual,
         noise,
-        *max(strongest_peaks(series.time, residual, series.weight, g, 3)[0].tolist() for g in grids),
+        *max(strongest_peaks(series.time, residual, series.weight, g, 3, 0.0)[0].tolist() for g in grids),
     )
 
 

@@ -36,6 +36,7 @@ _DECISIVE = 25.0
 _QUIET_EXCESS, _QUIET_ALARM, _OF_A_QUIET_STAR = 2.5, math.log(0.1), 2
 # Power times points, and cycles in the baseline, beside which a peak of this share of the power is no rival.
 _SURE_PEAK, _FEWEST_SURE_CYCLES, _MINOR_PEAK = 200.0, 10.0, 0.25
+_STRONG_WINDOW, _UNLIKELY = 0.5, 0.1
 _DETACHED = FAMILIES.index("EA")
 
 
@@ -89,6 +90,12 @@ class PeriodFit:
         return period_probability(self.signs)
 
     @property
+    def false_alarm(self) -> float:
+        """An outburst is not the noise that the odds assume, and shows at the frequencies of the sampling."""
+        of_sampling = self.signs.window > _STRONG_WINDOW and self.probability < _UNLIKELY
+        return max(math.exp(self.log_false_alarm), self.signs.window**2 if of_sampling else 0.0)
+
+    @property
     def is_orbit(self) -> bool:
         return self.frequency < 0.75 * self.wave.frequency
 
@@ -136,10 +143,8 @@ def search(series: MergedSeries, prior: ShapePrior | None = None) -> PeriodFit |
     ]
     families = np.logaddexp.reduce([wave.families for wave in waves])
     # Yearly aliases are often within the tolerance of each other, and then count together.
-    best = max(
-        readings, key=lambda one: (one[0] >= 0.999 * grid.lowest, _mass_near(readings, one[0]), one[1])
-    )
-    leader = waves[readings.index(best) // 2]
+    best = _likeliest(np.array(readings), 0.999 * grid.lowest)
+    leader = waves[best // 2]
     scorer = scorer.levelled(leader.frequency, prior)
     series, binaries = scorer.series, scorer.binaries(leader.frequency, power, prior)
     plain = max(wave.plain for wave in waves)
@@ -172,7 +177,7 @@ def search(series: MergedSeries, prior: ShapePrior | None = None) -> PeriodFit |
         series, bands = aligned(series, rough.residual)
         scorer = scorer.reweighted(series, without_outliers(rough.residual, series.weight))
         wave = scorer.wave(rough.frequency, 3 if series.freedom > MOST_FREEDOM else 0)
-        cycles = round(leader.frequency / best[0])
+        cycles = 1 + best % 2
         readings += [(one.fit.frequency, waves[0].score + one.score - plain) for one in binaries]
         periodic = _total([one.score for one in waves]) - red_gain
         frequency, error = wave.frequency / cycles, wave.frequency_error / cycles
@@ -210,7 +215,7 @@ def search(series: MergedSeries, prior: ShapePrior | None = None) -> PeriodFit |
         # Noise gives odds over x no more than once in x, whatever the sampling.
         log_false_alarm=min(-periodic, white_alarm if red_gain == scorer.noise.red.share == 0 else 0.0, 0.0),
         readings=rivals,
-        lead=next((-odds for other, odds in rivals if not _is_multiple(other, frequency)), np.nan),
+        lead=next((-odds for other, odds in rivals if not _is_multiple(other, frequency)), _SURE),
         families=np.exp(families - np.logaddexp.reduce(families)),
         signs=signs,
         noise=scorer.noise,
@@ -241,7 +246,7 @@ def _waves(series: MergedSeries, prior: ShapePrior) -> tuple[CandidateScorer, li
 
 def _is_quiet(series: MergedSeries, power: float) -> bool:
     """Whether neither the scatter nor the highest peak is more than noise gives, as for most of a survey."""
-    excess = weighted_square(series.mag, series.weight) / weighted_square(series.error, series.weight)
+    excess = weighted_square(series.mag, series.weight) / (series.weight @ series.error**2)
     width = series.grid.highest - series.grid.lowest
     return excess < _QUIET_EXCESS and log_false_alarm(series, power, width) > _QUIET_ALARM
 
@@ -256,6 +261,14 @@ def _worth_fitting(series: MergedSeries, peaks: np.ndarray) -> np.ndarray:
 def _total(scores: list[float]) -> float:
     top = max(scores, default=-1e300)
     return top + math.log(sum(math.exp(score - top) for score in scores) or 1.0)
+
+
+def _likeliest(readings: np.ndarray, lowest: float) -> int:
+    """The row of frequency and score, within the range if any is, that has the most within the tolerance."""
+    frequency, score = readings.T
+    near = np.abs(frequency / frequency[:, None] - 1) <= TOLERANCE
+    mass = np.logaddexp.reduce(np.where(near, score, -np.inf), axis=1)
+    return int(np.lexsort((score, mass, frequency >= lowest))[-1])
 
 
 def _mass_near(readings: list[tuple[float, float]], frequency: float) -> float:

@@ -65,13 +65,16 @@ def _summits(
 
 
 def strongest_peaks(
-    time: np.ndarray, value: np.ndarray, weight: np.ndarray, grid: Grid, count: int = _PEAKS
+    time: np.ndarray,
+    value: np.ndarray,
+    weight: np.ndarray,
+    grid: Grid,
+    count: int = _PEAKS,
+    exact_below: float = _UNEVEN_BELOW,
 ) -> np.ndarray:
     """Rows of exact power and frequency, of the highest peaks, highest first. There is always one."""
     standard = _standardised(value, weight)
-    return _summits(
-        time, standard, _power(time, standard, grid, _UNEVEN_BELOW), count, grid.lowest, grid.step
-    )
+    return _summits(time, standard, _power(time, standard, grid, exact_below), count, grid.lowest, grid.step)
 
 
 def log_false_alarm(series: MergedSeries, power: float, width: float) -> float:

@@ -1,6 +1,5 @@
 """What `classify` reports of a star, beside its class."""
 
-import math
 from collections.abc import Sequence
 
 import numpy as np
@@ -49,7 +48,7 @@ def period_columns(found: PeriodFit) -> dict[str, float]:
         "period": period,
         "period_err": found.frequency_error * period * period,
         "period_probability": found.probability,
-        "false_alarm": math.exp(found.log_false_alarm),
+        "false_alarm": found.false_alarm,
         "epoch": faintest if found.binary or found.is_orbit else brightest,
         "amplitude": height,
         "_single_period": period if lone_eclipse else 1 / found.wave.frequency,
@@ -61,5 +60,5 @@ def period_columns(found: PeriodFit) -> dict[str, float]:
 
 def rests_on_rounding(found: PeriodFit, memory: float, resolution: float) -> bool:
     """Whether the star changes too fast for times that are rounded to this many days; NaN if they are not."""
-    quick = found.wave.frequency * resolution * _FEWEST_STEPS > 1 and found.log_false_alarm < math.log(0.1)
+    quick = found.wave.frequency * resolution * _FEWEST_STEPS > 1 and found.false_alarm < 0.1
     return bool(np.isfinite(resolution) and (quick or memory < _LEAST_MEMORY))

@@ -10,6 +10,7 @@ from curvesift.curves import LightCurves
 from curvesift.features.base import Feature, FeatureSet, FeatureSettings, in_order, per_band, positions
 from curvesift.features.period_search.merged_series import MergedSeries, series_of
 from curvesift.features.period_search.search import PeriodFit, search
+from curvesift.features.variable import compile_ahead
 from curvesift.features.variable.catalogue import (
     STAR_COLUMNS,
     describe_catalogue,
@@ -53,6 +54,7 @@ def describe(bands: tuple[str, ...]) -> Sequence[Feature]:
 
 def compute(curves: LightCurves, settings: FeatureSettings) -> np.ndarray:
     """The features of each object, which are NaN if it has too few points, and then its catalogue."""
+    compile_ahead.start()
     width, bands = len(describe(curves.bands)), len(curves.bands)
     values = np.full((len(curves), width + len(STAR_COLUMNS) + bands), np.nan)
     counts, resolutions = curves.counts.ravel(), curves.metadata_values("time_resolution")

@@ -27,10 +27,10 @@ _LIKELY_SIGMAS = 2.5
 _ROWS_AT_ONCE = 1 << 15
 
 
-def without_baselines(curves: LightCurves) -> LightCurves:
+def without_baselines(curves: LightCurves, spared: np.ndarray) -> LightCurves:
     """Only where one event stands out from a curve that is otherwise flat, so not for a variable.
 
-    The values are changed in place.
+    The `spared` objects are total photometry. The values are changed in place.
     """
     counts = curves.counts.ravel()
     starts, filled = curves.offsets[:-1], counts > 0
@@ -39,7 +39,7 @@ def without_baselines(curves: LightCurves) -> LightCurves:
         np.add.reduceat(curves.value < 0, starts[filled], dtype=np.int32) if filled.any() else 0
     )
     lopsided = np.abs(2 * negative - counts) > _LOPSIDED_SIGMAS * np.sqrt(counts)
-    suspects = np.flatnonzero(lopsided.reshape(curves.counts.shape).any(axis=1))
+    suspects = np.flatnonzero(lopsided.reshape(curves.counts.shape).any(axis=1) & ~spared)
     baselines = np.zeros(curves.counts.shape)
     if len(suspects):
         parts = replace(curves, metadata={}, limits=None, detected=None).take(suspects).chunks(_ROWS_AT_ONCE)

@@ -9,12 +9,12 @@ import polars as pl
 
 from curvesift._utils.limits import MAX_POINTS_PER_OBJECT
 from curvesift._utils.logs import log
-from curvesift.curves import LightCurves
+from curvesift.curves import REFERENCE_PREFIX, LightCurves
 from curvesift.errors import InputError, option
 from curvesift.io.assemble.baseline import without_baselines
 from curvesift.io.assemble.rounding import with_time_resolution
 from curvesift.io.assemble.scatter import with_estimated_errors
-from curvesift.io.assemble.schema import Schema
+from curvesift.io.assemble.schema import Schema, is_total_among
 from curvesift.io.assemble.segments import levelled
 from curvesift.io.assemble.sort import Rows, ordered, ordered_limits
 from curvesift.io.columns.ids import distinct, gather, match
@@ -32,6 +32,12 @@ def build(pieces: Sequence[Observations], schema: Schema) -> LightCurves:
     ids = (distinct(names.cast(pl.Int64)) if schema.integer_ids else names).alias("object_id")
     places = np.split(match(every_id, ids), np.cumsum([len(piece.ids) for piece in pieces])[:-1])
     metadata = per_object(pieces, places, len(ids))
+    totals = np.zeros(len(ids), bool)
+    if schema.has_totals:
+        totals = _totals(pieces, places, ids, schema)
+        for name in (REFERENCE_PREFIX + band for band, _ in schema.bands):
+            given = metadata[name].to_numpy() if name in metadata else np.nan
+            metadata[name] = pl.Series(name, np.where(totals, np.inf, given), nan_to_null=True)
     parts = [_rows(piece, place, metadata, schema) for piece, place in zip(pieces, places, strict=True)]
     rows = Rows._make(None if column[0] is None else _joined(column) for column in zip(*parts, strict=True))
     offsets, (time, value, error, detected, segment) = ordered(rows, len(ids), len(schema.bands))
@@ -54,13 +60,29 @@ def build(pieces: Sequence[Observations], schema: Schema) -> LightCurves:
         curves = levelled(curves, segment)
     curves = with_estimated_errors(curves)
     if schema.removes_baselines:
-        curves = without_baselines(curves)
+        curves = without_baselines(curves, spared=totals)
     repeated = (
         rows.owner[rows.reason == DropReason.REPEATED.value]
         if "repeated" in curves.dropped
         else rows.owner[:0]
     )
     return with_time_resolution(curves, np.bincount(repeated, minlength=len(curves)))
+
+
+def _totals(
+    pieces: Sequence[Observations], places: Sequence[np.ndarray], ids: pl.Series, schema: Schema
+) -> np.ndarray:
+    """The objects from which nothing was subtracted. Plain magnitudes may also add to an alert."""
+    differences, plain, stated = np.zeros((3, len(ids)), bool)
+    for piece, place in zip(pieces, places, strict=True):
+        kind = plain if piece.meaning.difference is None else stated
+        (kind if is_total_among(piece.meaning, schema.photometry) else differences)[place[place >= 0]] = True
+    if len(both := np.flatnonzero(stated & differences)):
+        raise InputError(
+            f"object {ids[int(both[0])]} has difference photometry in one file and total in another: read"
+            " them apart"
+        )
+    return (plain | stated) & ~differences
 
 
 def _rows(piece: Observations, place: np.ndarray, metadata: Mapping[str, pl.Series], schema: Schema) -> Rows:

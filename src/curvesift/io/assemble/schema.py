@@ -76,6 +76,7 @@ class Schema:
     has_detected: bool
     has_segments: bool
     removes_baselines: bool
+    has_totals: bool  # among differences
     account: tuple[str, ...]
 
 
@@ -111,6 +112,7 @@ def common_schema(summaries: Sequence[FileSummary]) -> Schema:
         all(summary.has_detected for summary in filled if summary.kept),
         any(summary.has_segments for summary in filled),
         bool(fluxes) and photometry.difference and all(summary.meaning.may_level for summary in filled),
+        any(is_total_among(summary.meaning, photometry) for summary in filled),
         _account(filled, photometry, whole=True),
     )
 
@@ -140,7 +142,14 @@ def check_parts_agree(summaries: Sequence[FileSummary]) -> None:
             )
 
 
+def is_total_among(meaning: Meaning, photometry: Photometry) -> bool:
+    """Whether these are a star's plain magnitudes, read together with alerts or other difference fluxes."""
+    return photometry.difference and photometry.kind == "flux" and not (meaning.is_flux or meaning.difference)
+
+
 def _is_difference(summaries: Sequence[FileSummary]) -> bool:
+    if any(one.meaning.is_flux for one in summaries):
+        summaries = [one for one in summaries if one.meaning.is_flux or one.meaning.difference]
     stated = {o.meaning.difference: o.source for o in summaries if o.meaning.difference is not None}
     plain = [summary for summary in summaries if summary.meaning.difference is None]
     if sum(o.negative for o in plain) > _MANY_NEGATIVE * sum(o.kept for o in plain):
@@ -158,8 +167,9 @@ def _account(summaries: Sequence[FileSummary], photometry: Photometry, whole: bo
     for summary in summaries:
         account, meaning = summary.account, summary.meaning
         zero_point = "unknown" if meaning.zero_point is None else f"{meaning.zero_point:g}"
+        is_difference = photometry.difference and not is_total_among(meaning, photometry)
         words = [
-            "difference" if photometry.difference else "relative" if account.scale == "relative" else "total",
+            "difference" if is_difference else "relative" if account.scale == "relative" else "total",
             f"flux, zero point {zero_point}" if meaning.is_flux else "magnitudes",
             "(AB)" * (account.scale == "AB"),
         ]
