@@ -45,7 +45,7 @@ def unfamiliar():
     def with_error(error):
         return replace(curves, metadata={**curves.metadata, "redshift_err": pl.Series([error] * len(curves))})
 
-    model = cs.train(with_error(0.005), labels, model="distance")
+    model = cs.train(with_error(0.005), labels)
     held, others = objects["fold"].eq_missing(0), objects["fold"].is_null()
     starts = (
         curves.to_frame().group_by("object_id", maintain_order=True).agg(pl.min("time"))["time"].to_numpy()

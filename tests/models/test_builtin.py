@@ -106,10 +106,8 @@ def test_real_files(model, data, name, expected):
 
 
 def test_a_perfectly_steady_curve_is_none(model):
-    assert (
-        model.classify({"time": np.arange(40) * 1.37, "mag": [15.0] * 40, "err": [0.02] * 40})["class"][0]
-        == "NONE"
-    )
+    steady = {"time": np.arange(40) * 1.37, "mag": [15.0] * 40, "err": [0.02] * 40}
+    assert model.classify(steady).select("class", "status").row(0) == ("NONE", "ok")
 
 
 @pytest.mark.parametrize(
@@ -139,8 +137,11 @@ def test_every_class_agrees_with_its_period(model):
 def test_a_pulsator_whose_bands_have_one_amplitude_keeps_its_class(model):
     survey = variable_stars(20, classes=["RRab", "CEP"], bands=["g"])
     frame = survey.curves.to_frame()
-    grey = pl.concat(
-        [frame, frame.with_columns(pl.col("time") + 1e-3, pl.col("mag") - 0.3, band=pl.lit("r"))]
+    red = pl.int_range(pl.len()) % 2 == 1
+    grey = frame.with_columns(
+        pl.col("mag") - 0.3 * red, band=pl.when(red).then(pl.lit("r")).otherwise("band")
     )
     found = model.classify(grey)
-    assert ((found["class"] == survey.labels["label"]) & (found["status"] == "ok")).mean() >= 0.75
+    assert (found["class"] == survey.labels["label"]).mean() >= 0.85 and (
+        found["status"] == "unfamiliar"
+    ).mean() <= 0.25

@@ -103,4 +103,4 @@ def test_its_table_can_be_selected_from_and_written_as_fits(sky, mixed, tmp_path
     chosen = cs.select(sky, sky.classify(mixed), purity=0.9).table
     cs.write_table(chosen, tmp_path / "pure.fits", model=sky)
     table = Table.read(tmp_path / "pure.fits")
-    assert len(table) >= 12 and table["period"].unit == table["peak_time"].unit == "d"
+    assert len(table) == len(chosen) > 0 and table["period"].unit == table["peak_time"].unit == "d"

@@ -171,13 +171,15 @@ class Model(Displayed):
             values = measured.values[:, self.inputs.names.index(name)]
             anomaly[answered & self.rules_out(name, values, winners)] = 1.0
         doubtful = (probabilities.max(axis=1) < self.uncertain_below) | (catalogue.get("_doubtful", 0) > 0)
+        odd = anomaly > self.unfamiliar_above
         if rules:
+            odd &= ~rules.surely_constant(probabilities)
             doubtful |= rules.doubtful(winners, measured)
             catalogue = rules.catalogue(winners, measured)
         status = measured.status.copy()
         status[~answered & (status == USABLE)] = NO_FEATURES
         status[answered & doubtful] = UNCERTAIN
-        status[unknown | (anomaly > self.unfamiliar_above)] = UNFAMILIAR
+        status[unknown | odd] = UNFAMILIAR
         return Answers(self.classes, probabilities, anomaly, status, catalogue)
 
     @property

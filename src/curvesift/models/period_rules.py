@@ -11,7 +11,7 @@ from curvesift.models.feature_matrix import FeatureMatrix
 AS_FOUND, ONE_WAVE, TWO_WAVES, IF_SECURE, NO_PERIOD = range(5)
 # A period is secure below this false-alarm probability, and too weak to rest a class on above the second.
 _SECURE, _WEAK = 1e-4, 0.1
-_LIKELY = 0.5
+_LIKELY, _SURELY = 0.5, 0.9
 _PERIOD_COLUMNS = ("period", "period_err", "period_probability", "epoch", "amplitude")
 
 
@@ -56,6 +56,10 @@ class PeriodRules:
         return kept + possible * np.maximum(1 - kept.sum(axis=1, keepdims=True), 0) / possible.sum(
             axis=1, keepdims=True
         )
+
+    def surely_constant(self, probabilities: np.ndarray) -> np.ndarray:
+        """Such a star is no strange variable, however odd its noise."""
+        return probabilities[:, self.constant].sum(axis=1) > _SURELY
 
     def doubtful(self, winners: np.ndarray, measured: FeatureMatrix) -> np.ndarray:
         return self.needs_period[winners] & ~(measured.catalogue["false_alarm"] < _WEAK)

@@ -117,3 +117,11 @@ def test_how_an_object_was_observed_does_not_make_it_unfamiliar(survey):
     assert (model.classify(others)["status"] == "unfamiliar").mean() < 0.1
     quick = replace(others, time=others.time / 8)
     assert (model.classify(quick)["status"] == "unfamiliar").mean() > 0.7
+
+
+def test_young_transients_are_familiar_to_the_default_model():
+    survey, young = transients(60, seed=1), transients(40, seed=2)
+    found = cs.train(survey.curves, survey.labels).classify(
+        young.curves.until(young.labels["peak_time"].to_numpy())
+    )
+    assert found["class"].count() > 25 and (found["status"] == "unfamiliar").mean() < 0.15

@@ -19,6 +19,7 @@ from curvesift.features.base import Feature
 from curvesift.features.extract import feature_set
 from curvesift.io.options import Readable
 from curvesift.io.read import read_input
+from curvesift.models.answers import UNFAMILIAR
 from curvesift.models.inputs import ids_of, rows_of
 from curvesift.models.kinds.table import KINDS
 from curvesift.models.load import as_model
@@ -243,7 +244,7 @@ def explain(
         anomaly=np.nan if answer["anomaly"] is None else answer["anomaly"],
         probabilities={name: answer[f"p_{name}"] for name in ranked},
         reasons=tuple(sorted(reasons, key=lambda reason: -abs(reason.evidence))),
-        unusual=tuple(reasons[model.watched[at]] for at in blamed),
+        unusual=tuple(reasons[model.watched[at]] for at in blamed if answer["status"] == UNFAMILIAR),
         catalogue={name: answer[name] for name in measured.catalogue if name in answer},
     )
 

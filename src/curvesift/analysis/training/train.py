@@ -17,6 +17,7 @@ from curvesift.io.options import Readable
 from curvesift.models.classifier import Classifier
 from curvesift.models.inputs import Inputs
 from curvesift.models.kinds.base import FitOptions
+from curvesift.models.kinds.table import KINDS
 from curvesift.models.likelihoods import Likelihoods
 from curvesift.models.model import Model
 
@@ -101,7 +102,9 @@ def fitted_model(data: Dataset, kind: str, options: FitOptions, scores: Mapping[
         classifier = Classifier.fit(examples, kind, options)
         advance(1)
         watched = _watched(objects.measured.values, data.inputs)
-        anomaly = DistanceAnomaly().fit(objects.measured.values[:, watched], objects.codes).fitted_
+        # A curve that is only young or sparse must be familiar, so the copies count too.
+        seen = examples if KINDS[kind].learns_from_copies else objects
+        anomaly = DistanceAnomaly().fit(seen.measured.values[:, watched], seen.codes).fitted_
         advance(1)
     if len(options.boosting) > 1 and (chosen := getattr(classifier.predictor, "parameters", None)):
         log.info(

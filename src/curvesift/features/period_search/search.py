@@ -36,7 +36,7 @@ _DECISIVE = 25.0
 _QUIET_EXCESS, _QUIET_ALARM, _OF_A_QUIET_STAR = 2.5, math.log(0.1), 2
 # Power times points, and cycles in the baseline, beside which a peak of this share of the power is no rival.
 _SURE_PEAK, _FEWEST_SURE_CYCLES, _MINOR_PEAK = 200.0, 10.0, 0.25
-_STRONG_WINDOW, _UNLIKELY = 0.5, 0.1
+_STRONG_WINDOW, _OUTDONE, _UNLIKELY = 0.5, -3.0, 0.1
 _DETACHED = FAMILIES.index("EA")
 
 
@@ -92,8 +92,10 @@ class PeriodFit:
     @property
     def false_alarm(self) -> float:
         """An outburst is not the noise that the odds assume, and shows at the frequencies of the sampling."""
-        of_sampling = self.signs.window > _STRONG_WINDOW and self.probability < _UNLIKELY
-        return max(math.exp(self.log_false_alarm), self.signs.window**2 if of_sampling else 0.0)
+        # It loses so badly to a rival only if that is too slow for the range.
+        of_sampling = self.signs.window > _STRONG_WINDOW or self.signs.alias_odds < _OUTDONE
+        least = 1 - self.probability if of_sampling and self.probability < _UNLIKELY else 0.0
+        return max(math.exp(self.log_false_alarm), least)
 
     @property
     def is_orbit(self) -> bool:
