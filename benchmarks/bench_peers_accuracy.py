@@ -25,9 +25,7 @@ DOUBLE_WEIGHT = (15, 64)
 def crts():
     ids, stars = peer.stars_of(peer.read(DATA / "crts" / "observations.parquet").filter(pl.col("time") > 0))
     X, (codes, folds) = peer.features(stars), peer.labels_of(ids, DATA / "crts" / "labels.csv")
-    catalogue = ids.to_frame().join(
-        pl.read_csv(DATA / "crts" / "periods.csv"), "object_id", maintain_order="left"
-    )
+    catalogue = peer.beside(ids, DATA / "crts" / "periods.csv")
     right, either = agreement(X[:, len(peer.STATISTICS)], catalogue["period"].to_numpy())
     yield Figure(
         "`crts`, highest peak of nifty-ls: right", right.mean(), f"or half or double {either.mean():.3f}"

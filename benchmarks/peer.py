@@ -99,9 +99,15 @@ def out_of_fold(X, codes, folds, weights=None, **parameters):
     return found
 
 
+def beside(ids, path):
+    """A table's rows in the order of these ids."""
+    table = pl.read_csv(path, schema_overrides={"object_id": ids.dtype})
+    return ids.to_frame().join(table, on="object_id", how="left", maintain_order="left")
+
+
 def labels_of(ids, path):
     """Each object's class as a code, and its fold."""
-    table = ids.to_frame().join(pl.read_csv(path), on="object_id", how="left", maintain_order="left")
+    table = beside(ids, path)
     return np.unique(table["label"], return_inverse=True)[1], table["fold"].to_numpy()
 
 

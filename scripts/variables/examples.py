@@ -140,6 +140,12 @@ def _repeated(cycle, our_class, time, random):
     )
 
 
+def _has_baseline(time, change):
+    """Without a long steady spell, a lens cannot be told from any other slow change."""
+    during = time[change - np.median(change) <= 0.25 * (change.min() - np.median(change))]
+    return len(during) < len(time) / 2 and np.ptp(time) > 6 * np.ptp(during) + 5
+
+
 def _observed(signal, our_class, fold, random):
     """The curve, and any set that lent its errors. The survey is drawn alike for every class."""
     colours = CLASSES.get(our_class, CLASSES[UNKNOWN]).colours
@@ -153,8 +159,7 @@ def _observed(signal, our_class, fold, random):
         sigma = sigma.max() if random.random() < 0.5 else sigma[0]
         if our_class in _POINTS_SEEN:
             seen = np.count_nonzero(np.abs(change - np.median(change)) > 3 * sigma)
-            # Without its baseline, a lens cannot be told from any other slow change.
-            bare = our_class == "MICROLENS" and np.median(change) < 0.25 * change.min()
+            bare = our_class == "MICROLENS" and not _has_baseline(time, change)
             if seen < _POINTS_SEEN[our_class] or sigma < quietest / 3 or bare:
                 continue
         sigma = max(sigma, quietest / 3)

@@ -117,7 +117,12 @@ def survey(random, fold):
             random.choice(nights, max(count, 100))
             + random.uniform(0, random.uniform(0.15, 0.35), max(count, 100))
         )
-    elif kind < 0.34:
+    elif kind < 0.2:  # the month or two of an alert's history
+        time = np.sort(
+            random.integers(log_uniform(random, 25, 70), size=(count := min(count, 60)))
+            + random.normal(0, 0.07, count)
+        )
+    elif kind < 0.37:
         time = np.sort(_seasons(random, count))
     else:
         curves, choices = _lenders(
