@@ -57,9 +57,9 @@ def is_forked() -> bool:
 @contextmanager
 def openmp_threads() -> Iterator[None]:
     """Run XGBoost on our number of threads: on one in a forked child, where more would wait for ever."""
-    from threadpoolctl import threadpool_limits
+    import xgboost
 
-    with threadpool_limits(1 if is_forked() else thread_count(), "openmp"):
+    with xgboost.config_context(nthread=1 if is_forked() else thread_count()):
         yield
 
 

@@ -20,7 +20,7 @@ _MILD_COPIES_IN_ALL, _LIKE_COPIES_IN_ALL, _USUAL_COPIES = 16_000, 36_000, 6
 # With few labels, each star is also seen with only some of its points.
 _THINNED_COPIES, _THINNED_SHARES = 3, (0.4, 0.85)
 _HOST_HIDDEN_EVERY = 5
-_EARLY_SHARE = 0.35
+_EARLY_SHARE = 0.25
 # With fewer of the copies than this, the model would not be one for the target survey.
 _LEAST_MADE = 0.2
 

@@ -9,6 +9,7 @@ import numpy as np
 from curvesift._utils.html_repr import Displayed
 from curvesift._utils.logs import log
 from curvesift._utils.progress import track
+from curvesift._utils.threads import parallel_map, thread_count
 from curvesift.analysis.training.augmented_rows import with_copies
 from curvesift.analysis.training.dataset import Dataset, labelled
 from curvesift.analysis.training.scores import Scores
@@ -143,12 +144,15 @@ def cross_validate(data: Dataset, kind: str, options: FitOptions) -> CrossValida
     weights = options.weights_of(examples.classes)
     probabilities = np.zeros((len(data.folds), len(examples.classes)))
     fold_scores, importance = [], []
+
+    def fitted(fold: int) -> Classifier:
+        return Classifier.fit(data.training.take(data.folds[data.training.parents] != fold), kind, options)
+
+    # On a few cores, a fold to each gains more than XGBoost's own threads do.
+    each = parallel_map if kind == "boosted" and thread_count() <= count else map
     with track(f"Cross-validating {kind}", count, "folds") as advance:
-        for fold in range(count):
+        for fold, classifier in enumerate(each(fitted, range(count))):
             held = np.flatnonzero(data.folds == fold)
-            classifier = Classifier.fit(
-                data.training.take(data.folds[data.training.parents] != fold), kind, options
-            )
             measured = examples.measured.take(held)
             found = classifier.probabilities(measured)
             probabilities[held[:, None], [examples.classes.index(name) for name in classifier.classes]] = (

@@ -19,6 +19,11 @@ REPORT_PARAMETERS = {
     "min_child_weight": 1.0,
     "max_delta_step": 0.0,
 }
+# Augmented copies are many and alike, so coarser bins and smaller samples are enough.
+_OF_A_SET: dict[str | None, Mapping[str, float]] = {
+    "aggregates": REPORT_PARAMETERS,
+    "transient": {"max_bin": 32, "stage_share": 0.25, "stage_rounds": 8},
+}
 SEARCHED = {"gamma": (0.5, 1.0, 1.5, 2.0, 5.0), "max_depth": (3, 4, 5), "rounds": (100, 250, 500)}
 DRAWS = 5
 
@@ -27,7 +32,7 @@ def candidates(
     feature_set: str | None, tune: bool, given: Mapping[str, float | str]
 ) -> tuple[dict[str, Any], ...]:
     """Changes to the default parameters: the feature set's own and, to tune, draws from the report's grid."""
-    usual = {**(REPORT_PARAMETERS if feature_set == "aggregates" else {}), **given}
+    usual = {**_OF_A_SET.get(feature_set, {}), **given}
     grid = [dict(zip(SEARCHED, values, strict=True)) for values in product(*SEARCHED.values())]
     drawn = np.random.default_rng(0).permutation(len(grid))[: DRAWS if tune else 0]
     return usual, *(usual | grid[at] for at in drawn)

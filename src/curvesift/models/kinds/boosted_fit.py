@@ -25,6 +25,10 @@ PARAMETERS = {
     "subsample": 0.7,
     "min_child_weight": 0.2,
     "max_delta_step": 1.0,
+    # Ours. XGBoost's own `subsample` saves no time, and most rows of a large table are soon fitted. So such
+    # a table is boosted in stages of so many rounds, each on a sample of this share of its rows.
+    "stage_rounds": 5,
+    "stage_share": 0.42,
 }
 # A trial only has to find when to stop and how sure to be, so it takes longer steps than the final fit.
 _TRIAL_RATE = 0.3
@@ -34,9 +38,7 @@ _PATIENCE, _LEAST_GAIN = 20, 3e-4
 _ROUNDS_UNCHECKED = 50
 # The least number of features offered at a split, so that a narrow table is not sampled down to one.
 _FEWEST_OFFERED = 8
-# XGBoost's own `subsample` saves no time, and most rows of a large table are soon fitted. So such a table is
-# boosted in stages, each on a sample of this share of its rows, and of no fewer than these.
-_SAMPLED_SHARE, _FEWEST_SAMPLED, _STAGE_ROUNDS = 0.42, 4000, 5
+_FEWEST_SAMPLED = 4000
 
 
 class _Rows(NamedTuple):
@@ -128,7 +130,8 @@ def _boost(
 ) -> tuple[list[xgboost.Booster], Any]:
     """The stages of a fit, and their margins on the `held` rows, which stop it once it no longer gains."""
     settings: dict[str, Any] = parameters | {"objective": "multi:softprob", "num_class": classes}
-    rounds, size = settings.pop("rounds"), max(_SAMPLED_SHARE * len(rows.codes), _FEWEST_SAMPLED)
+    rounds, stage_rounds = settings.pop("rounds"), settings.pop("stage_rounds")
+    size = max(settings.pop("stage_share") * len(rows.codes), _FEWEST_SAMPLED)
     if size >= settings["subsample"] * len(rows.codes) or settings["subsample"] == 1:
         matrix, options = rows.matrix(bins, settings["max_bin"]), {}
         if held is not None:
@@ -138,15 +141,15 @@ def _boost(
         return [booster], held and held.after(booster).margins
 
     stages, losses, random = [], [], np.random.default_rng(0)
-    for start in range(0, rounds, _STAGE_ROUNDS):
+    for start in range(0, rounds, stage_rounds):
         matrix = _hard_sample(rows, size, random).matrix(bins, settings["max_bin"])
         stage = settings | {"subsample": 1.0, "seed": start}
-        stages.append(xgboost.train(stage, matrix, min(_STAGE_ROUNDS, rounds - start)))
+        stages.append(xgboost.train(stage, matrix, min(stage_rounds, rounds - start)))
         rows = rows.after(stages[-1])
         if held is not None:
             held = held.after(stages[-1])
             losses.append(-held.weights @ np.log(held.fitted() + 1e-15) / held.weights.sum())
-            waited = _PATIENCE // _STAGE_ROUNDS
+            waited = _PATIENCE // stage_rounds
             if len(losses) > waited and min(losses[-waited:]) > min(losses[:-waited]) - _LEAST_GAIN:
                 break
     return stages, held and held.margins
