@@ -16,8 +16,8 @@ def first_runs(folder):
         ("demo", ("demo", "-o", folder)),
         ("classify variables", ("classify", "variables", STAR)),
     ):
-        fresh = {"NUMBA_CACHE_DIR": str(folder / name)}
-        yield Timing(f"`{name}`: the first run, which compiles", measure(lambda: command(*line, **fresh), 1))
+        fresh = {"NUMBA_CACHE_DIR": str(folder / name), "CURVESIFT_THREADS": "2"}
+        yield Timing(f"`{name}`: the first run, on two cores", measure(lambda: command(*line, **fresh), 1))
 
 
 def threads():
