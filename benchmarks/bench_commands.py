@@ -65,7 +65,7 @@ def period_scores(ours, theirs):
         )[0]
         for table, column in ((pl.read_parquet(ours), "period"), (pl.read_parquet(theirs), 0))
     ]
-    return f"right for {shares[0]:.0%}; the peer for {shares[1]:.0%}"
+    return f"right for {shares[0].mean():.0%}; the peer for {shares[1].mean():.0%}"
 
 
 def applying(folder, name, path, peer_model):

@@ -87,3 +87,35 @@ def test_classify_takes_a_period_range_where_the_model_searches(survey, star_mod
     assert all(period is None or period >= 2 for period in found["period"])
     with pytest.raises(cs.InputError, match="no effect on the alerce"):
         star_model.classify(survey[0], min_period=2.0)
+
+
+@pytest.mark.parametrize("suffix", [".fits", ".ecsv", ".vot"])
+def test_a_catalogue_keeps_its_names_and_units_through_select(command, tmp_path, suffix):
+    from astropy.table import Table
+
+    cs.simulate.variable_stars(70).curves.to_frame().write_csv(stars := tmp_path / "stars.csv")
+    classes, pure = (tmp_path / f"{name}{suffix}" for name in ("classes", "pure"))
+    assert command("classify", "sky", stars, "-o", classes)[0] == 0
+    assert command("select", "sky", classes, "-o", pure)[0] == 0
+    before, after = Table.read(classes), Table.read(pure)
+    assert len(after) and set(after.colnames) == {*before.colnames, "probability"}
+    assert all(after[name].unit == before[name].unit for name in before.colnames)
+    assert after["peak_mag_g_err"].description.startswith("Standard error")
+
+
+@pytest.mark.parametrize("suffix", [".fits", ".ecsv", ".vot"])
+def test_described_curves_and_features_are_input_again(command, tmp_path, suffix):
+    curves = cs.simulate.variable_stars(7).curves
+    curves.to_frame().write_csv(stars := tmp_path / "stars.csv")
+    model = cs.load("variables")
+    for job in ("convert", "features"):
+        assert command(job, stars, "-o", table := tmp_path / f"{job}{suffix}")[0] == 0
+        assert model.classify(table)["class"].equals(model.classify(curves)["class"])
+
+
+def test_a_mix_that_leaves_out_a_class_does_not_relabel_its_members(caplog):
+    survey, model = cs.simulate.variable_stars(70), cs.load("variables")
+    chosen = cs.select(model, model.classify(survey.curves), mix={"RRab": 200, "NONE": 90000}).table
+    assert (
+        set(chosen.join(survey.labels, on="object_id")["label"]) == {"RRab"} and "leaves out" in caplog.text
+    )

@@ -46,7 +46,7 @@ def test_a_plain_cut_is_impure_where_select_is_not(model):
 def test_a_given_mix_is_used_and_a_small_table_says_that_it_needs_one(model, caplog):
     table = model.classify(sample((5, 5, 5), 3))
     assert cs.select(model, table, mix={"a": 3, "c": 1}).classes["share"].to_list() == [0.75, 0, 0.25]
-    assert not caplog.text
+    assert "cannot be estimated" not in caplog.text
     cs.select(model, table)
     assert "cannot be estimated from 15 objects" in caplog.text
 

@@ -77,8 +77,9 @@ def _declared(names: Sequence[str], model: "Model | None") -> Sequence[Feature]:
             Feature(name, "", f"The probability of {name[2:]}") for name in names if name.startswith("p_")
         ]
         sets = SET_NAMES if model is None else model.feature_sets
+        bands = tuple(ending for ending in endings_of(names) if not ending.endswith("err"))
         return [
-            *(one for name in sets for one in feature_set(name).catalogue(endings_of(names))),
+            *(one for name in sets for one in feature_set(name).catalogue(bands)),
             *_OF_CLASSES,
             *chances,
         ]

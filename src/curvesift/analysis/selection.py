@@ -23,6 +23,8 @@ _PSEUDO_COUNT, _STEPS, _SETTLED = 0.5, 2000, 1e-6
 _LOOSE = 0.05
 # The expected purity must clear the goal by this many of its own standard deviations.
 _MARGIN = 0.75
+# No object is taken that is likelier wrong than right, however much room the purity leaves.
+_LEAST_CHANCE, _SURELY = 0.5, 0.9
 
 
 @dataclass(frozen=True, repr=False)
@@ -36,10 +38,13 @@ class Selection:
     classes
         For each `class`: its `share` of the table with `share_err`, the number `selected`, their lowest
         `probability`, and the `purity` and `completeness` to expect.
+    objects
+        How many objects of the whole table have a class.
     """
 
     table: pl.DataFrame
     classes: pl.DataFrame
+    objects: int
 
     def __repr__(self) -> str:
         return f"<Selection: {count_of(len(self.table), 'object')}>\n{self.classes}"
@@ -84,15 +89,29 @@ def select(
     if not len(answered):
         raise InputError("no object in the table has a class, so there is nothing to select from")
     if left := int(len(table) - eligible.sum()):
-        log.info(f"Not open to selection, by their status: {count_of(left, 'object')}.")
+        log.info(
+            f"Not selected: {count_of(left, 'object')} with no class, or with a doubt that no mix settles."
+        )
     likelihoods = model.class_likelihoods.of(probabilities[answered])
     shares, errors = _estimated_mix(likelihoods, model) if mix is None else (_given_mix(mix, model), np.nan)
+    if "probability" in table:
+        log.warning("This table was selected already, which biases the mix: give all that classify wrote.")
+    # An object that is surely of a class which the mix leaves out must not be forced into another.
+    foreign = (probabilities[answered] @ (shares == 0) > _SURELY) & eligible[answered]
+    if foreign.any():
+        eligible[answered[foreign]] = False
+        log.warning(
+            f"Not selected: {count_of(int(foreign.sum()), 'object')} of classes that {option('mix')} leaves"
+            " out. The purities hold only if it names every class that is present."
+        )
     posterior = likelihoods * shares + 1e-300
     posterior /= posterior.sum(axis=1, keepdims=True)
     best, chance = posterior.argmax(axis=1), posterior.max(axis=1)
 
     samples = [
-        _purest(np.flatnonzero((best == code) & eligible[answered]), chance, purity)
+        _purest(
+            np.flatnonzero((best == code) & eligible[answered] & (chance > _LEAST_CHANCE)), chance, purity
+        )
         for code in range(len(shares))
     ]
     right = np.array([chance[rows].sum() for rows in samples])
@@ -109,7 +128,7 @@ def select(
     chosen = table[answered[rows]].with_columns(pl.Series("class", model.classes).gather(best[rows]))
     chosen = chosen.drop("probability", strict=False)
     chosen.insert_column(chosen.get_column_index("class") + 1, pl.Series("probability", chance[rows]))
-    return Selection(chosen, pl.DataFrame(classes).fill_nan(None))
+    return Selection(chosen, pl.DataFrame(classes).fill_nan(None), len(answered))
 
 
 def _purest(rows: np.ndarray, chance: np.ndarray, purity: float) -> np.ndarray:

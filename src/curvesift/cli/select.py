@@ -46,10 +46,15 @@ def select(
     found = selection.select(
         loaded, table, purity=purity, mix=class_numbers(mix, "--mix", "RRab=500") or None
     )
-    print("Purity and completeness are those to expect, if the objects are like the model's own.\n")
+    print("Purity and completeness are those to expect, if the objects are like the model's own.")
+    print("The probability is the lowest that was taken. A class with no sure members has none selected.\n")
+    objects = found.classes["share"] * found.objects
     print_table(
         found.classes.columns,
-        [["-" if cell is None else cell for cell in row] for row in found.classes.rows()],
+        [
+            ["-" if cell is None else cell for cell in row]
+            for row in found.classes.filter((objects >= 1) | (found.classes["selected"] > 0)).rows()
+        ],
     )
     if output:
         write_table(found.table, output, model=loaded)

@@ -106,19 +106,21 @@ class Sky(Model):
         return Answers(self.classes, probabilities, anomaly, status, catalogue, FAMILY_OF)
 
     def deciding(self, one: Source) -> Model:
-        shares = list(self._shares(one))
+        shares = list(self._shares(one, warn=False))
         return shares[self._mixed(shares, 1)[1][0]].part
 
     def _columns(self, part: Model) -> np.ndarray:
         classes = self.classes
         return np.array([classes.index(name) for name in part.classes])
 
-    def _shares(self, source: Source) -> Iterator[_Share]:
+    def _shares(self, source: Source, warn: bool = True) -> Iterator[_Share]:
         events = self._event_weights(source)
         for part, weights in zip(self.parts, (1 - events, events), strict=True):
             if len(rows := np.flatnonzero(weights)):
                 own = source if len(rows) == len(source) else rows_of(source, rows)
-                yield _Share(part, rows, weights[rows], part.answer(own))
+                # Advice on redshifts is no use to one who has only stars.
+                says = warn and (part is self.parts[0] or bool(weights.max() > 0.5))
+                yield _Share(part, rows, weights[rows], part.answers(part.inputs.measure(own, warn=says)))
 
     def _event_weights(self, source: Source) -> np.ndarray:
         """The share of each object's answer that comes from `transients`."""

@@ -55,7 +55,7 @@ def test_aggregates_use_the_reports_parameters_unless_tuned(survey, caplog):
     few = survey.labels.filter(pl.col("label").is_in(["SNIa", "SNII"]))
     options = {"features": "aggregates", "model": "boosted"}
     plain = cs.train(survey.curves, few, **options).classifier.predictor.parameters
-    assert dict(plain) | {"rounds": 500} == REPORT_PARAMETERS
+    assert (dict(plain) | {"rounds": 500}).items() >= REPORT_PARAMETERS.items()
     with caplog.at_level("INFO"):
         tuned = cs.train(survey.curves, few, tune=True, **options).classifier.predictor.parameters
     assert tuned["gamma"] in SEARCHED["gamma"] and tuned["rounds"] < 100

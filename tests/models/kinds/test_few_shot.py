@@ -1,4 +1,5 @@
 import numpy as np
+import polars as pl
 import pytest
 from sklearn.ensemble import ExtraTreesClassifier, RandomForestClassifier
 
@@ -44,3 +45,15 @@ def test_five_labels_a_class_give_a_model_that_needs_no_built_in_one(tmp_path, m
     assert (found["class"] == unseen.labels["label"]).mean() > 0.85
     explained = cs.explain(model, unseen.curves, unseen.curves.ids[0])
     assert explained.reasons[0].winner.name == found["class"][0] and explained.deciding(1)[0].evidence > 0
+
+
+def test_ordinary_stars_are_familiar_to_a_model_of_few_labels():
+    few, unseen = variable_stars(56, seed=1, points=80), variable_stars(140, seed=2, points=80)
+    assert (cs.train(few.curves, few.labels).classify(unseen.curves)["status"] == "unfamiliar").mean() < 0.1
+
+
+def test_noise_gives_no_sure_answers():
+    random = np.random.default_rng(1)
+    table = {"object_id": np.arange(200), "a": random.normal(size=200), "label": random.integers(2, size=200)}
+    table = pl.DataFrame(table)
+    assert cs.evaluate(table, table, model="few-shot").summary()["few-shot"]["log_loss"] < 0.75

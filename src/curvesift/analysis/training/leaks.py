@@ -45,8 +45,8 @@ def groups_of(source: Source, measured: FeatureMatrix, given: pl.Series | None) 
     for how, pairs in links.items():
         if len(pairs):
             log.warning(
-                f"Kept in one fold with it: {count_of(len(set(np.max(pairs, axis=1))), 'object')} with {how}"
-                " another."
+                f"Found {count_of(len(set(np.max(pairs, axis=1))), 'object')} with {how} another. Each"
+                " shares that one's fold."
             )
     if given is not None:
         named = np.flatnonzero(given.is_not_null().to_numpy())

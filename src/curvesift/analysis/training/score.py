@@ -71,7 +71,7 @@ def score(
         log.warning(f"No object has the label {listed(unused)}, which {option('map')} names.")
     names = [renames.get(name, name) for name in table["label"].to_list()]
     lacking = in_class_order(set(names) - set(model.classes))
-    advice = f"{option('map', **{lacking[0]: model.classes[0]})} maps one" if lacking else ""
+    advice = f"{option('map', **{lacking[0]: 'CLASS'})} maps one" if lacking else ""
     if len(lacking) == len(set(names)) or len(lacking) > _MOST_LACKING:
         raise InputError(
             f"the labels {listed(lacking)} are not among the classes {', '.join(model.classes)}: {advice}"
@@ -82,7 +82,8 @@ def score(
     if lacking:
         wrong = count_of(int(np.sum(codes >= len(model.classes))), "object")
         log.warning(
-            f"Scored as wrong, since the model has no such class: {wrong} of {listed(lacking)}. {advice}."
+            f"Scored as wrong, since the model has no such class, and left out of the log loss:"
+            f" {wrong} of {listed(lacking)}. {advice}."
         )
     options = FitOptions(model.prior, {str(name): weight for name, weight in (class_weights or {}).items()})
     options.check_classes(classes)

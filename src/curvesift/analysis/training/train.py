@@ -10,7 +10,8 @@ from curvesift._utils.progress import track
 from curvesift.analysis.training.dataset import Dataset
 from curvesift.analysis.training.evaluate import Evaluation, evaluate
 from curvesift.distance._core.ranks import typical_range
-from curvesift.distance.anomaly.estimator import DistanceAnomaly
+from curvesift.distance._core.sample import Sample
+from curvesift.distance.anomaly.model import fit_anomaly
 from curvesift.features.extract import is_observational
 from curvesift.io.labels import Labels
 from curvesift.io.options import Readable
@@ -104,7 +105,9 @@ def fitted_model(data: Dataset, kind: str, options: FitOptions, scores: Mapping[
         watched = _watched(objects.measured.values, data.inputs)
         # A curve that is only young or sparse must be familiar, so the copies count too.
         seen = examples if KINDS[kind].learns_from_copies else objects
-        anomaly = DistanceAnomaly().fit(seen.measured.values[:, watched], seen.codes).fitted_
+        values = np.ascontiguousarray(seen.measured.values[:, watched])
+        sample = Sample(values, seen.codes, np.ones(len(values)), len(seen.classes))
+        anomaly = fit_anomaly(sample, seen.parents if len(values) > len(objects.codes) else None)
         advance(1)
     if len(options.boosting) > 1 and (chosen := getattr(classifier.predictor, "parameters", None)):
         log.info(

@@ -9,7 +9,7 @@ from curvesift._utils.jit import kernel, plain
 from curvesift._utils.threads import over_ranges, parallel_map
 from curvesift.distance._core.kmeans import centred, split
 from curvesift.distance._core.ranks import rank_knots, to_ranks
-from curvesift.distance._core.sample import Sample
+from curvesift.distance._core.sample import Sample, splits, stratified_folds
 from curvesift.distance.metrics import as_rows
 
 # Knots at the quartiles reduce skew, yet keep the gaps between classes that finer ranks would close.
@@ -85,15 +85,26 @@ class AnomalyModel:
         return found
 
 
-def fit_anomaly(sample: Sample) -> AnomalyModel:
-    """Fit the clouds. A row scores higher in a fit that did not see it, so the reference comes from folds."""
-    sample = sample.shuffled(_MOST_ROWS_A_CLASS)
+def fit_anomaly(sample: Sample, parents: np.ndarray | None = None) -> AnomalyModel:
+    """Fit the clouds. A row scores higher in a fit that did not see it, so the reference comes from folds.
+
+    Rows with one of these `parents` are copies, which must be held out together.
+    """
+    if parents is None:
+        sample = sample.shuffled(_MOST_ROWS_A_CLASS)
+        folds = sample.folds(6)
+    else:
+        members = np.bincount(sample.codes[np.unique(parents, return_index=True)[1]])
+        folds = splits(np.where(members[sample.codes] > 1, stratified_folds(sample.codes, 6, parents), -1))
     everything = np.arange(len(sample.X))
-    folds = sample.folds(6) or [(everything, everything)]
-    clouds = _fit_clouds(sample)
-    scores = parallel_map(
-        lambda fold: _fit_clouds(sample.take(fold[0])).outlier_score(sample.X[fold[1]]), folds
-    )
+    folds = folds or [(everything, everything)]
+
+    def clouds_of(rows: np.ndarray) -> Clouds:
+        some = sample.take(rows)
+        return _fit_clouds(some if parents is None else some.shuffled(_MOST_ROWS_A_CLASS))
+
+    clouds = clouds_of(everything)
+    scores = parallel_map(lambda fold: clouds_of(fold[0]).outlier_score(sample.X[fold[1]]), folds)
     outlying = np.concatenate(list(scores))
     weights = sample.weights[np.concatenate([held for _, held in folds])]
     size = max(2, min(len(outlying), _REFERENCE_SIZE))

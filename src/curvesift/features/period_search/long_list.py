@@ -21,6 +21,8 @@ _EDGES, _SHARES = (
     np.array([0.02, 0.1, 0.35, 0.23, 0.2, 0.1]),
 )
 _LENGTH_TIMES_FREEDOM, _LONGEST = 6000, 400
+# No list would single out the period of fewer points than this, so theirs is short.
+_FEWEST_POINTS, _OF_A_HANDFUL = 12, 6
 _SEMIFINALISTS, _FINALISTS = 24, 10
 # A sharp shape fits best a little off its sinusoid's peak. In cycles over the baseline.
 _NUDGES = np.array([-0.16, -0.08, 0.0, 0.08, 0.16])
@@ -45,6 +47,7 @@ def long_list(series: MergedSeries, arguments: tuple) -> tuple[np.ndarray, float
     else:
         power = spectrum(time, mag, series.weight, grid, exact_below=_EDGES[3])
     length = min(_LENGTH_TIMES_FREEDOM // min(series.freedom, 2 * MOST_FREEDOM), _LONGEST)
+    length = _OF_A_HANDFUL if len(time) < _FEWEST_POINTS else length
     return _shortlist(arguments, power, grid.lowest, grid.step, length), min(float(power.max()), 0.999)
 
 
@@ -72,7 +75,7 @@ def _shortlist(arguments: tuple, power: np.ndarray, lowest: float, step: float, 
         for frequency in found[: len(found) - (start > 0 or stop == 0)]:
             listed[count], count = frequency, count + 1
     doubts, order = sort_with_order(_negated(_totals(arguments, listed[:count], np.int64(3))))
-    count, baseline = min(count, _SEMIFINALISTS), time[-1] - time[0]
+    count, baseline = min(count, _SEMIFINALISTS, length // 2), time[-1] - time[0]
     while doubts[count - 1] > doubts[0] + _HOPELESS:
         count -= 1
     best, masses, nudged = np.empty((count, 2)), np.empty(count), np.empty(len(_NUDGES))

@@ -27,8 +27,9 @@ _MISSIONS = {"TESS": "TESS", "KEPLER": "Kepler", "K2": "Kepler"}
 
 
 def from_astropy(table: Table) -> pa.Table:
-    """The same columns in Arrow, with their units in their names and masked cells null."""
+    """The same columns in Arrow, with masked cells null, and units in their names unless we wrote them."""
     columns = {}
+    is_ours = str(table.meta.get("creator") or table.meta.get("CREATOR")).startswith("curvesift ")
     for name in table.colnames:
         column = table[name]
         if isinstance(column, Time):
@@ -36,7 +37,7 @@ def from_astropy(table: Table) -> pa.Table:
                 _series(column.mjd)
             )
         elif isinstance(column, np.ndarray):
-            unit = str(getattr(column, "unit", None) or "")
+            unit = "" if is_ours else str(getattr(column, "unit", None) or "")
             columns[f"{name} ({unit})" if re.fullmatch(r"\w+|%", unit) else name] = _series(column)
     return arrow_table(columns)
 
@@ -58,9 +59,12 @@ def read_table(data: bytes, kind: str) -> pa.Table:
     """A file in one of astropy's formats."""
     with warnings.catch_warnings(action="ignore"):
         if kind == "votable":
-            return from_astropy(
-                Table.read(io.BytesIO(data), format=kind, table_id=0, use_names_over_ids=True)
-            )
+            from astropy.io import votable
+
+            document = votable.parse(io.BytesIO(data), table_number=0)
+            table = document.get_first_table().to_table(use_names_over_ids=True)
+            table.meta |= {info.name: info.value for info in document.iter_info()}
+            return from_astropy(table)
         table = Table.read(data.decode("utf-8-sig").splitlines(), format=f"ascii.{kind}", guess=False)
     keywords = table.meta.get("keywords", {}) if kind == "ipac" else {}
     promised = keywords.get("RowsRetrieved", {}).get("value")
@@ -72,6 +76,8 @@ def read_table(data: bytes, kind: str) -> pa.Table:
 def read_fits(data: bytes, path: str) -> pa.Table:
     """The first table of a FITS file, with what its headers say about the object and the times."""
     header, table = _first_table(data)
+    if str(header.get("CREATOR")).startswith("curvesift "):
+        return from_astropy(table)
     if "PTROBS_MIN" in table.colnames:
         return _snana(header, table, _other_half(path, "PHOT")[1])
     if "FLUXCAL" in table.colnames and "SNID" not in table.colnames and snana_half(path, "HEAD") != path:

@@ -21,7 +21,9 @@ _UNITS = {
     "Mpc": "Mpc",
     "Å": "Angstrom",
 }
-_PLAIN = str.maketrans({"π": "pi", "χ": "chi", "σ": "sigma", "φ": "phi", "−": "-", "–": "-", "×": "x"})
+_PLAIN = str.maketrans(
+    {"π": "pi", "χ": "chi", "σ": "sigma", "φ": "phi", "−": "-", "–": "-", "×": "x", "Å": "Angstrom"}
+)
 
 
 def write_described(

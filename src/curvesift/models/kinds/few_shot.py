@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from curvesift._utils.threads import thread_count
-from curvesift.distance._core.calibration import softmax
+from curvesift.distance._core.calibration import fit_sharpness, softmax
 from curvesift.distance._core.ranks import rank_knots
 from curvesift.distance.explanation import leading_pair
 from curvesift.models.feature_matrix import TrainingRows
@@ -19,6 +19,7 @@ _TREES, _KNOTS, _SHARE_OFFERED = 250, 32, 0.3
 # So few labels cannot weigh the parts. These weights of the random forest, the extra trees, the linear model
 # and the teacher's classes gave the least log loss on the sets of the `few_labels` benchmark.
 _WITH_TEACHER, _ALONE = (0.77, 0.485, 0.013, 0.72), (0.84, 0.63, 0.027, 0.0)
+_FEWEST_TO_JUDGE, _USUAL_SHARPNESS = 3, 1.2
 _FLOOR, _LEAST_AFFINITY, _TEMPERATURE = 0.02, 0.003, 1.5
 # The linear model: how far its covariance is drawn towards a sphere, and how much each input counts in that.
 _SHRINKAGE, _IMPORTANCE_POWER, _HIDDEN_SCALE = 0.4, 0.75, 0.7
@@ -88,7 +89,7 @@ class FewShot(Kind[Committee]):
         knots = rank_knots(X, np.ones(len(X)), _KNOTS)
         ranks, hidden, odds = _views(X, knots, options.teacher)
         common: dict[str, Any] = {"class_weight": "balanced", "random_state": 0, "n_jobs": thread_count()}
-        forest = RandomForestClassifier(_TREES, **common).fit(
+        forest = RandomForestClassifier(_TREES, oob_score=True, **common).fit(
             narrowed(objects.measured.values), objects.codes
         )
         extra = ExtraTreesClassifier(_TREES, max_features=_SHARE_OFFERED, **common)
@@ -99,6 +100,7 @@ class FewShot(Kind[Committee]):
             scales = np.r_[scales, np.full(hidden.shape[1], _HIDDEN_SCALE / (hidden.std() + 1e-9))]
             affinity = softmax(odds / _TEMPERATURE).T @ members + _LEAST_AFFINITY
         slopes, bias = _discriminants(np.hstack([ranks, hidden]) * scales, codes, members)
+        trust = _trust(forest.oob_decision_function_, objects.codes)
         return Committee(
             knots,
             options.teacher,
@@ -107,7 +109,7 @@ class FewShot(Kind[Committee]):
             slopes * scales[:, None],
             bias,
             affinity / affinity.sum(axis=1, keepdims=True),
-            _WITH_TEACHER if options.teacher else _ALONE,
+            tuple(trust * weight for weight in (_WITH_TEACHER if options.teacher else _ALONE)),
             importance / importance.sum(),
         )
 
@@ -121,6 +123,15 @@ class FewShot(Kind[Committee]):
         pair = leading_pair(probabilities, -margins[0])
         shares = [margins[0, code] - margins[1:, code] for code in pair]
         return Evidence(pair, shares, shares[0] - shares[1])
+
+
+def _trust(out_of_bag: np.ndarray, codes: np.ndarray) -> float:
+    """Up to 1. Forests vote firmly even on noise, which their votes on unseen objects give away."""
+    sizes = np.bincount(codes)[codes]
+    if not (told := sizes >= _FEWEST_TO_JUDGE).any():
+        return 1.0
+    doubts = -np.log(np.nan_to_num(out_of_bag[told]) + _FLOOR)
+    return min(fit_sharpness(doubts, codes[told], 1 / sizes[told])[0] / _USUAL_SHARPNESS, 1.0)
 
 
 def _discriminants(Z: np.ndarray, codes: np.ndarray, members: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

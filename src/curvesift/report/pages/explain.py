@@ -12,6 +12,7 @@ from curvesift._utils.text import spoken
 from curvesift.analysis.inspection.explain import ObjectExplanation
 from curvesift.analysis.inspection.single_object import Shape, View
 from curvesift.curves import LightCurves
+from curvesift.models.answers import UNCERTAIN
 from curvesift.report import plots
 from curvesift.report.blocks import Block, Page, TableBlock, chart, dense_chart
 from curvesift.report.plots._axes import literal, panel, place
@@ -56,7 +57,13 @@ def explain_figure(found: ObjectExplanation) -> Figure:
     top = 0.55 + -(-len(shown) // 2) * _DOWN
     figure = Figure((_ACROSS + _WIDTH, top + ROW_HEIGHT * len(reasons)))
     figure.text(-0.07, 1, literal(found.verdict, 95), size="large", weight="bold", va="top")
-    figure.text(-0.07, 1 - 0.2 / figure.get_figheight(), found.doubt, color=RED, va="top")
+    figure.text(
+        -0.07,
+        1 - 0.2 / figure.get_figheight(),
+        found.doubt or (found.status == UNCERTAIN) * "Its status is uncertain.",
+        color=RED,
+        va="top",
+    )
     for at, one in enumerate(shown):
         # Class names need more room than numbers do.
         inset = (
