@@ -19,14 +19,21 @@ from benchmarks.ztf_paper import TASKS, arrays, files
 
 # The report's final parameters. Its features are our `aggregates`, which `bench_transients` times in pandas.
 REPORT = {"n_estimators": 500, "max_depth": 5, "gamma": 1.5}
+# A finer and narrower grid than ours, which suits this catalogue: cycles a day, and steps.
+CRTS_GRID = (12.0, 0.12)
 DOUBLE_WEIGHT = (15, 64)
 
 
 def crts():
     ids, stars = peer.stars_of(peer.read(DATA / "crts" / "observations.parquet").filter(pl.col("time") > 0))
-    X, (codes, folds) = peer.features(stars), peer.labels_of(ids, DATA / "crts" / "labels.csv")
+    periods, (codes, folds) = (
+        peer.periods(stars, *CRTS_GRID),
+        peer.labels_of(ids, DATA / "crts" / "labels.csv"),
+    )
+    shapes = (list(map(peer.harmonics, stars, multiple * periods)) for multiple in (1, 2))
+    X = np.column_stack([peer.statistics(stars), *shapes])
     catalogue = peer.beside(ids, DATA / "crts" / "periods.csv")
-    right, either = agreement(X[:, len(peer.STATISTICS)], catalogue["period"].to_numpy())
+    right, either = agreement(periods, catalogue["period"].to_numpy())
     yield Figure(
         "`crts`, highest peak of nifty-ls: right", right.mean(), f"or half or double {either.mean():.3f}"
     )

@@ -46,12 +46,12 @@ def stars_of(table):
     return runs["value"].alias("object_id"), list(zip(*columns, strict=True))
 
 
-def periods(stars):
+def periods(stars, highest=HIGHEST_FREQUENCY, step_times_baseline=STEP_TIMES_BASELINE):
     import nifty_ls
 
     def highest_peak(star):
-        step = STEP_TIMES_BASELINE / np.ptp(star[0])
-        grid = 2.5 * step, HIGHEST_FREQUENCY, int(HIGHEST_FREQUENCY / step)
+        step = step_times_baseline / np.ptp(star[0])
+        grid = 1 / np.ptp(star[0]), highest, int(highest / step)
         found = nifty_ls.lombscargle(*star, *grid, backend="finufft", nthreads=1)
         return 1 / (found.fmin + found.df * np.nanargmax(found.power))
 

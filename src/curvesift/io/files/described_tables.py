@@ -19,7 +19,7 @@ _UNITS = {
     "deg": "deg",
     "rad": "rad",
     "Mpc": "Mpc",
-    "Å": "Angstrom",
+    "Å": "0.1 nm",
 }
 _PLAIN = str.maketrans(
     {"π": "pi", "χ": "chi", "σ": "sigma", "φ": "phi", "−": "-", "–": "-", "×": "x", "Å": "Angstrom"}
