@@ -21,6 +21,8 @@ def blobs():
 @pytest.mark.parametrize("forest", [RandomForestClassifier, ExtraTreesClassifier])
 def test_flat_trees_vote_as_scikit_learn_does(blobs, forest):
     X, codes = blobs
+    # Our extra trees see ranks, which are never missing.
+    X = np.nan_to_num(X) if forest is ExtraTreesClassifier else X
     fitted = forest(20, random_state=0).fit(X[:200], codes[:200])
     np.testing.assert_allclose(VotingTrees.of(fitted).shares(X, 3), fitted.predict_proba(X))
 
