@@ -68,7 +68,7 @@ class Classifier:
         examples, method = examples.usable(), KINDS[kind]
         objects = examples.one_each()
         rows, sizes = examples if method.learns_from_copies else objects, np.bincount(objects.codes)
-        shares = options.weights_of(examples.classes) * (sizes if options.prior == "training" else 1)
+        shares = options.shares_of(examples.classes, sizes)
         factors = np.ones(len(sizes)) if method.learns_prior else shares / shares.mean()
         weights = (shares / factors / np.bincount(rows.codes))[rows.codes]
         # Copies add no weight: they are no new evidence.

@@ -148,8 +148,7 @@ def cross_validate(data: Dataset, kind: str, options: FitOptions) -> CrossValida
     def fitted(fold: int) -> Classifier:
         return Classifier.fit(data.training.take(data.folds[data.training.parents] != fold), kind, options)
 
-    # On a few cores, a fold to each gains more than XGBoost's own threads do.
-    each = parallel_map if kind == "boosted" and thread_count() <= count else map
+    each = parallel_map if KINDS[kind].fits_folds_together and thread_count() <= count else map
     with track(f"Cross-validating {kind}", count, "folds") as advance:
         for fold, classifier in enumerate(each(fitted, range(count))):
             held = np.flatnonzero(data.folds == fold)

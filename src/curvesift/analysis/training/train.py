@@ -88,8 +88,8 @@ def final_model(evaluation: Evaluation) -> Model:
     model = fitted_model(evaluation.data, kind, evaluation.options, evaluation.summary()[kind])
     if model.classes != evaluation.classes:
         return model
-    codes, options = evaluation.data.examples.codes, evaluation.options
-    shares = options.weights_of(model.classes) * (np.bincount(codes) if options.prior == "training" else 1)
+    codes = evaluation.data.examples.codes
+    shares = evaluation.options.shares_of(model.classes, np.bincount(codes))
     return replace(
         model,
         likelihoods=Likelihoods.fit(evaluation.results[kind].probabilities, codes, shares / shares.sum()),

@@ -3,6 +3,7 @@
 import io
 import re
 import warnings
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -26,10 +27,14 @@ _CLOCKS = {"SOLARSYSTEM": "BJD", "BARYCENTER": "BJD", "HELIOCENTRIC": "HJD", "HE
 _MISSIONS = {"TESS": "TESS", "KEPLER": "Kepler", "K2": "Kepler"}
 
 
+def _is_ours(facts: Mapping[str, Any]) -> bool:
+    return str(facts.get("creator") or facts.get("CREATOR")).startswith("curvesift ")
+
+
 def from_astropy(table: Table) -> pa.Table:
     """The same columns in Arrow, with masked cells null, and units in their names unless we wrote them."""
     columns = {}
-    is_ours = str(table.meta.get("creator") or table.meta.get("CREATOR")).startswith("curvesift ")
+    is_ours = _is_ours(table.meta)
     for name in table.colnames:
         column = table[name]
         if isinstance(column, Time):
@@ -76,7 +81,7 @@ def read_table(data: bytes, kind: str) -> pa.Table:
 def read_fits(data: bytes, path: str) -> pa.Table:
     """The first table of a FITS file, with what its headers say about the object and the times."""
     header, table = _first_table(data)
-    if str(header.get("CREATOR")).startswith("curvesift "):
+    if _is_ours(header):
         return from_astropy(table)
     if "PTROBS_MIN" in table.colnames:
         return _snana(header, table, _other_half(path, "PHOT")[1])

@@ -51,6 +51,10 @@ class FitOptions:
     def weights_of(self, classes: Sequence[str]) -> np.ndarray:
         return np.array([self.class_weights.get(name, 1.0) for name in classes])
 
+    def shares_of(self, classes: Sequence[str], sizes: np.ndarray) -> np.ndarray:
+        """How much each class counts under the prior, in any unit, given its training objects."""
+        return self.weights_of(classes) * (sizes if self.prior == "training" else 1)
+
 
 class Predictor(Protocol):
     """What a fit gives: a dataclass of arrays, which the model file stores by its name and fields."""
@@ -77,6 +81,7 @@ class Kind(ABC, Generic[Fitted]):
     learns_from_copies: ClassVar = False  # splits of a kind's own must not part copies from their parents
     learns_prior: ClassVar = True  # otherwise it is fitted to equal classes, and scaled afterwards
     branches_on_missing: ClassVar = False
+    fits_folds_together: ClassVar = False  # on a few cores, a fold to each gains more than its own threads
     evidence_unit: ClassVar = "log odds"
     importance_measure: ClassVar = "gain of the trees' splits"
 

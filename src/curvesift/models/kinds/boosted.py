@@ -15,6 +15,7 @@ class Boosted(Kind[BoostedTrees]):
         True,
         True,
     )
+    fits_folds_together = True
 
     def fit(self, rows: TrainingRows, weights: np.ndarray, options: FitOptions) -> BoostedTrees:
         from curvesift.models.kinds.boosted_fit import fit_boosted
